@@ -16,7 +16,8 @@ from typing import TypeVar
 from rapidfuzz.distance import Levenshtein
 
 from formatting.formatter import format_transcript
-from formatting.learning import FormatterModel, learn
+from formatting.learning.model import FormatterModel
+from formatting.learning.training import learn
 from formatting.reverse import speak
 
 # A word with its inner hyphens, slashes and points, or one mark. Case counts; line breaks do not.

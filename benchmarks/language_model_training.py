@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from correction.release import Release
-from formatting.archives import read_archive
+from formatting.files.archives import read_archive
 from lm_training.corpus import spoken_form
 from lm_training.estimator import estimate
 from lm_training.language_models import PIECE_ORDER, PIECE_VOCABULARY, WORD_ORDER, Vocabulary

@@ -11,9 +11,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from correction.drafting import draft
-from formatting.archives import read_archive
+from formatting.files.archives import read_archive
+from formatting.files.sheets import write_csv
 from formatting.reverse import speak
-from formatting.sheets import write_csv
 from lm_training import gate
 from lm_training.cycles import diagnosis, runs
 from lm_training.cycles.models import Run

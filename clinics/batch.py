@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from clinics.uploads import find_author
-from formatting.sheet_dates import Order, read_dates
+from formatting.files.sheet_dates import Order, read_dates
 from records.models import Clinic, WorkType
 
 MOST_ROWS = 2000
@@ -40,7 +40,7 @@ def read_batch(clinic: Clinic, name: str, data: bytes, order: Order | None = Non
 
     Raises AmbiguousDate if nothing in the sheet tells day from month and `order` does not.
     """
-    from formatting.sheets import read_sheet
+    from formatting.files.sheets import read_sheet
 
     rows = read_sheet(name, data, columns=COLUMNS, required=["file"])
     if not 0 < len(rows) <= MOST_ROWS:

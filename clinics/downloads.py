@@ -92,7 +92,7 @@ class Spool(io.RawIOBase):
 
 def zip_reports(dictations: Iterable[Dictation], extension: str, *, actor: User) -> Iterator[bytes]:
     """Holds one report in memory at a time. index.csv says whose each file is, and what had no report."""
-    from formatting.sheets import write_csv
+    from formatting.files.sheets import write_csv
 
     index = [["File", "Reference", "Status", "Patient", "Record number", "Date of service", "Author"]]
     spool = Spool()

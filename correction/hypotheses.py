@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from correction.endpoints import Endpoint
-from formatting.unpacking import decode
+from formatting.files.unpacking import decode
 
 MAX_BYTES = 20_000_000  # Whisper's JSON, with word times, takes about 2 MB for an hour.
 JSON_START = re.compile(r"^[ \t]*(?:\[\s*)?\{", re.MULTILINE)  # perhaps under a comment or a code fence

@@ -12,7 +12,7 @@ from speech.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from correction.consultations.consulting import Consulting
     from correction.stages import Corrections
-    from formatting.learning import FormatterModel
+    from formatting.learning.model import FormatterModel
 
 FORMAT = 1
 MANIFEST = "release.json"
@@ -71,7 +71,7 @@ class Release:
     def formatter(self) -> "FormatterModel | None":
         if not (path := self._part(FORMATTER)):
             return None
-        from formatting.learning import FormatterModel
+        from formatting.learning.model import FormatterModel
 
         return FormatterModel.load(path)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from crowd.work import clean
-from formatting.sheets import find_header, read_rows, read_tables
-from formatting.unpacking import MEGABYTE, decode
+from formatting.files.sheets import find_header, read_rows, read_tables
+from formatting.files.unpacking import MEGABYTE, decode
 
 MOST_BYTES = 10 * MEGABYTE
 MOST_ENTRIES = 50_000

@@ -3,36 +3,16 @@
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 
-from formatting import (
-    abbreviations,
-    casing,
-    commands,
-    corrections,
-    counts,
-    dates,
-    disfluency,
-    fields,
-    headings,
-    identity,
-    lists,
-    moves,
-    names,
-    normals,
-    notation,
-    numerals,
-    plausibility,
-    punctuation,
-    quantities,
-    rules,
-    spelling,
-    times,
-    varieties,
-)
-from formatting.habits import default_model
-from formatting.model import FormatterModel
+from formatting.learning.habits import default_model
+from formatting.learning.model import FormatterModel
 from formatting.page import Page
 from formatting.rendering import render
 from formatting.report import Report
+from formatting.stages.editing import commands, corrections, disfluency, moves, normals, spelling
+from formatting.stages.figures import counts, dates, notation, numerals, plausibility, quantities, times
+from formatting.stages.people import fields, identity, names
+from formatting.stages.structure import headings, lists, punctuation
+from formatting.stages.wording import abbreviations, casing, rules, varieties
 from formatting.style import Style
 from formatting.transcript import has_turns, read_tokens
 

@@ -9,9 +9,9 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from formatting.features import key_of
-from formatting.model import FormatterModel
-from formatting.numbers import word_at
+from formatting.english.numbers import word_at
+from formatting.learning.features import key_of
+from formatting.learning.model import FormatterModel
 from formatting.style import Style
 
 

@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 
+from formatting.english.tables import BLANK, word_set
 from formatting.page import Kind, Note, Page, Token
 from formatting.report import Flag, Insertion, Removal, Report, Span
-from formatting.tables import BLANK, word_set
 
 CLOSING = word_set(". , : ; ? ! ) ” / - % ... +")
 OPENING = frozenset({"(", "“", "/", "-"})

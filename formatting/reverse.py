@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from random import Random
 
-from formatting.numbers import ROMAN, say_cardinal, say_digits, say_ordinal, say_short
-from formatting.tables import COMMANDS, MONTHS, UNITS
+from formatting.english.numbers import ROMAN, say_cardinal, say_digits, say_ordinal, say_short
+from formatting.english.tables import COMMANDS, MONTHS, UNITS
 
 WRITTEN_UNITS = {
     name: unit for unit in reversed(UNITS) for name in (unit.written, *unit.aliases) if " " not in name

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from formatting.numbers import ORDINALS, VALUES
+from formatting.english.numbers import ORDINALS, VALUES
+from formatting.english.tables import BLANK
 from formatting.page import Kind, Token
-from formatting.tables import BLANK
 
 ROLES = {"d": "Doctor", "p": "Patient"}
 TURN = re.compile(

@@ -7,8 +7,8 @@ however the numbers were said and whether or not the punctuation was.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from formatting.numbers import ORDINALS, SCALES, VALUES
-from formatting.tables import COMMANDS, UNITS
+from formatting.english.numbers import ORDINALS, SCALES, VALUES
+from formatting.english.tables import COMMANDS, UNITS
 
 RUN = 4
 SHORTEST_WORD = 4

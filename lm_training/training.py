@@ -8,7 +8,7 @@ from typing import Any
 
 from correction.llm import Llm
 from correction.release import CONSULTATIONS, CORRECTIONS, FORMAT, FORMATTER, MANIFEST, TERMS, Release
-from formatting.learning import learn
+from formatting.learning.training import learn
 from lm_training.consultations import learn_consulting
 from lm_training.corpus import gather, spoken_form, statistics
 from lm_training.corrections import learn_corrections

@@ -20,7 +20,7 @@ def import_archive(
     column: str | None = None,
 ) -> Archive:
     """Stores it unconfirmed, for a preview. Raises ValueError, with nothing stored, if it holds no report."""
-    from formatting.archives import read_archive
+    from formatting.files.archives import read_archive
 
     read = read_archive(path, column=column, name=name)
     with transaction.atomic():

@@ -7,7 +7,15 @@ from functools import lru_cache
 
 from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
 
-from formatting.numbers import OPENERS, ORDINALS, TENS, read_number, read_ordinal, word_at, write_ordinal
+from formatting.english.numbers import (
+    OPENERS,
+    ORDINALS,
+    TENS,
+    read_number,
+    read_ordinal,
+    word_at,
+    write_ordinal,
+)
 from scoring import spellings
 from scoring.dosage import is_number
 

@@ -1,6 +1,6 @@
 """What the normaliser counts as the same words. Each table maps a way of writing to the one that is kept."""
 
-from formatting import tables
+from formatting.english import tables
 
 
 def pairs(table: str) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from formatting import sheets
+from formatting.files import sheets
 from scoring.terms import MOST_WORDS, TYPES, Lexicon
 
 COLUMNS = {

@@ -18,10 +18,10 @@ from correction.hypotheses import read_hypothesis
 from correction.llm import LlmError
 from correction.prompts import read_reply
 from crowd.expansions import read_expansions
-from formatting.archives import read_archive
+from formatting.files.archives import read_archive
+from formatting.files.sheet_dates import read_dates
 from formatting.formatter import format_transcript
 from formatting.reverse import speak
-from formatting.sheet_dates import read_dates
 from installs import ROWS, SAMPLES
 from scoring.manifests import read_manifest
 from scoring.normaliser import normalise
@@ -116,7 +116,7 @@ def test_a_file_that_swells_is_refused_under_a_memory_cap(tmp_path, name, member
             file.write(b" " * 2**20)
     script = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_DATA, (2**28, 2**28));"
-        "from formatting.archives import read_archive; read_archive(sys.argv[1])"
+        "from formatting.files.archives import read_archive; read_archive(sys.argv[1])"
     )
     done = subprocess.run(
         [sys.executable, "-c", script, tmp_path / name], capture_output=True, text=True, check=False

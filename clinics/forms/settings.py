@@ -136,7 +136,7 @@ class TermsForm(forms.Form):
 
     def clean(self) -> None:
         """Leaves each term's text, type and source in `terms`."""
-        from formatting.sheets import MOST_BYTES
+        from formatting.files.sheets import MOST_BYTES
         from scoring.term_lists import read_terms
 
         kind = self.cleaned_data.get("type", "")

@@ -10,7 +10,7 @@ from clinics.batch import read_batch
 from clinics.forms.dictations import DetailsForm, problems
 from clinics.uploads import read_hypotheses, receive
 from clinics.views.access import members, own_clinic
-from formatting.sheet_dates import AmbiguousDate, Order
+from formatting.files.sheet_dates import AmbiguousDate, Order
 from records.access import SignedInRequest
 
 ORDERS: dict[str, Order] = {"dmy": "dmy", "mdy": "mdy"}
@@ -42,7 +42,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
 @members
 def sheet(request: SignedInRequest) -> HttpResponse:
     """Reads a batch sheet for the page to fill its rows from. Nothing is stored."""
-    from formatting.sheets import MOST_BYTES
+    from formatting.files.sheets import MOST_BYTES
 
     if not (file := request.FILES.get("sheet")):
         return _refusal("invalid", "No sheet came with the request.")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from formatting.features import Features
+from formatting.learning.features import Features
 
 Floats = NDArray[np.float32]
 WINDOW, BATCH, RATE, DROPOUT = 64, 8, 0.07, 0.25

@@ -15,12 +15,12 @@ from correction.consultations.speakers import SENTENCE_END, is_filler
 from correction.consultations.support import EXTRACTS
 from correction.consultations.wording import AGREEMENT, DENIALS, mentions, read_lines
 from correction.tokens import bare
-from formatting.classifier import Scores
+from formatting.english.tables import HEADINGS, word_set
 from formatting.formatter import format_transcript
-from formatting.habits import default_model
-from formatting.model import GAPS, FormatterModel
+from formatting.learning.classifier import Scores
+from formatting.learning.habits import default_model
+from formatting.learning.model import GAPS, FormatterModel
 from formatting.style import Style
-from formatting.tables import HEADINGS, word_set
 from scoring.speakers import DOCTOR, Turn, name_of, read_turns
 from scoring.terms import Lexicon
 

@@ -17,7 +17,7 @@ from correction.consultations.wording import (
     Stance,
     mentions,
 )
-from formatting.tables import word_set
+from formatting.english.tables import word_set
 from scoring.speakers import Turn, read_turns
 from scoring.terms import Lexicon
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from correction.consultations import chain, voices
 from correction.tokens import bare
-from formatting.features import Features, combine, distance_back
+from formatting.learning.features import Features, combine, distance_back
 from scoring.normaliser import MARKUP
 from scoring.speakers import DOCTOR, PATIENT, Turn, read_turns
 from speech.evidence import Evidence

@@ -9,8 +9,8 @@ from itertools import groupby
 from correction.consultations.quotations import Quotations
 from correction.consultations.record import Record
 from correction.consultations.wording import COMMA, SIDES, SOFT_DENIALS, STOP, Mention, Stance, mentions
+from formatting.english.tables import BLANK, HEADINGS
 from formatting.report import Flag, Report, Span
-from formatting.tables import BLANK, HEADINGS
 from scoring.dosage import DOSE_UNITS, TIME_UNITS, UNITS, is_number
 from scoring.speakers import name_of
 from scoring.terms import Lexicon

@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cache, lru_cache
 from pathlib import Path
 
-from formatting.tables import FUNCTION_WORDS, MONTHS, Phrases, read_table, word_set
+from formatting.english.tables import FUNCTION_WORDS, MONTHS, Phrases, read_table, word_set
 from scoring.dosage import is_number
 from scoring.normaliser import normalise
 from scoring.terms import Lexicon

@@ -11,7 +11,7 @@ from django.utils import timezone
 from crowd.forms import PeriodForm
 from crowd.models import Entry
 from crowd.statements import as_entry, sheet, sums
-from formatting.sheets import write_csv
+from formatting.files.sheets import write_csv
 from records import audit
 from records.access import SignedInRequest, only
 from records.models import Clinic, Role, User

@@ -15,7 +15,7 @@ from crowd.board import MOST_COUNTED, offers_to
 from crowd.expansions import MOST_BYTES, checked, merged, read_expansions
 from crowd.models import Assessment, Entry, Preferences, Queue
 from crowd.views.editor import crowd_only
-from formatting.sheets import write_csv
+from formatting.files.sheets import write_csv
 from records import audit
 from records.access import SignedInRequest, only
 from records.models import Role

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from formatting.sheets import write_csv
+from formatting.files.sheets import write_csv
 from lm_training.cycles.models import Figures, Sample, Split, Track
 from lm_training.cycles.models.figures import COUNTS
 from lm_training.cycles.splits import Kin, members

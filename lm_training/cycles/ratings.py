@@ -16,7 +16,7 @@ from django.db.models import Max, Min, Q, QuerySet
 from correction.consultations.judging import QUESTIONS, judge_note
 from correction.consultations.support import EXTRACTS
 from correction.llm import LlmError, LlmUnreachable
-from formatting.sheets import Row, read_sheet, write_csv
+from formatting.files.sheets import Row, read_sheet, write_csv
 from lm_training.cycles.models import NoteRating
 from records import audit
 from records.hints import hint

@@ -7,7 +7,7 @@ from typing import IO
 
 from django.core.files import File
 
-from formatting.unpacking import damage_reported, open_zip
+from formatting.files.unpacking import damage_reported, open_zip
 
 MOST_UNPACKED = 4 * 2**30
 

@@ -14,7 +14,7 @@ from clinics.filing import finished_filing
 from crowd import agreements, jobs, submission, texts
 from crowd.models import Policy, Queue
 from dictaloop import drafts, listening, pipeline
-from formatting.archives import read_archive
+from formatting.files.archives import read_archive
 from lm_training.cycles.cycle import run_now
 from records import corpus, files, intake
 from records.invitations import enrol

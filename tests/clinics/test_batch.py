@@ -6,7 +6,7 @@ import pytest
 
 from clinics.batch import read_batch
 from clinics.uploads import find_author
-from formatting.sheet_dates import AmbiguousDate
+from formatting.files.sheet_dates import AmbiguousDate
 from records.models import Author
 
 CLEAN = "File,Patient,Date of birth,Record number,Author,Work type,STAT\n"

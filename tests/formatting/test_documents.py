@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfReader
 
 from formatting.documents import MEDIA_TYPES, Addendum, Document, render
-from formatting.extraction import extract_text
+from formatting.files.extraction import extract_text
 
 # A fictional patient.
 LETTER = Document(

@@ -5,7 +5,7 @@ from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
 
-from formatting.sheets import write_csv
+from formatting.files.sheets import write_csv
 from lm_training.cycles import charts, exports, trends
 from lm_training.cycles.forms import PeriodForm
 from lm_training.cycles.models import Confusion, Day, Figures, TermDay, Track

@@ -30,7 +30,7 @@ def print_transcripts(args: argparse.Namespace) -> None:
     from formatting.reverse import speak
 
     if args.file and (args.file.is_dir() or args.file.suffix.lower() not in ("", ".txt", ".md")):
-        from formatting.archives import read_archive
+        from formatting.files.archives import read_archive
 
         archive = read_archive(args.file)
         reports = [report.text for report in archive.reports]
@@ -44,8 +44,8 @@ def print_transcripts(args: argparse.Namespace) -> None:
 
 def print_report(text: str, args: argparse.Namespace) -> None:
     """Fields that left the text with the preamble head it; flags and removals go to standard error."""
-    from formatting.fields import describe_fields
     from formatting.formatter import format_transcript
+    from formatting.stages.people.fields import describe_fields
     from formatting.style import Style
 
     model = None

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from formatting.unpacking import MEGABYTE, decode
+from formatting.files.unpacking import MEGABYTE, decode
 from scoring.diff import LEGEND, aligned_diff
 from scoring.scores import Scores, score, term_changes
 from scoring.term_lists import load_lexicon

@@ -8,8 +8,8 @@ from pathlib import Path
 from correction.llm import Llm
 from correction.release import Release
 from dictaloop.commands.examples import add_scores_option, hear_examples, stage_bars
-from formatting.archives import read_archive
-from formatting.unpacking import decode
+from formatting.files.archives import read_archive
+from formatting.files.unpacking import decode
 from lm_training.material import Document, Material
 from lm_training.training import check_destination, train
 from scoring.manifests import read_manifest

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from correction.consultations.support import EXTRACTS
 from factories import make_admin, make_clinic, make_dictation
-from formatting.sheets import write_csv
+from formatting.files.sheets import write_csv
 from lm_training.cycles import ratings
 from lm_training.cycles.models import NoteRating
 from lm_training.cycles.runs import track_of

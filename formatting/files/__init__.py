@@ -1,0 +1,1 @@
+"""Reads the files that users bring: sheets, documents and archives."""

@@ -1,0 +1,1 @@
+"""What the formatter learns from a clinic's reports."""

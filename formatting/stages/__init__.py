@@ -1,0 +1,1 @@
+"""The steps from transcript to report. `formatting.formatter` gives their order."""

@@ -1,0 +1,1 @@
+"""What the author says to the typist: commands, corrections, spellings and requests."""

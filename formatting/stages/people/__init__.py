@@ -1,0 +1,1 @@
+"""Who the report is about and who dictated it."""

@@ -1,0 +1,1 @@
+"""Sentences, lists and sections."""
