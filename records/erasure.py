@@ -38,8 +38,7 @@ def erase(clinic: Clinic, dictations: Sequence[Dictation], *, actor: User | None
 def expire_audio(dictation: Dictation) -> None:
     """Removes audio and scores. The text stays, and so does all that was learned from it."""
     lock(dictation)
-    stored = [dictation.audio, dictation.playback, dictation.peaks]
-    files.purge(*map(str, stored), f"{dictation.folder}/scores")
+    files.purge(dictation.folder)
     dictation.score_slices.all().delete()
     Dictation.objects.filter(pk=dictation.pk).update(audio="", playback="", peaks="")
     audit.record("dictation.audio_expired", actor=None, subject=dictation)

@@ -4,8 +4,9 @@ import os
 import posixpath
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
@@ -13,8 +14,12 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
+from django.utils import timezone
 
 from records.models import Purge
+
+# No work takes this long, not even a backup, so whoever left a file this old was killed.
+ABANDONED = timedelta(days=7)
 
 
 def on_disk(name: str | FieldFile) -> Path | None:
@@ -26,13 +31,29 @@ def put(name: str, source: Path) -> str:
     with source.open("rb") as file:
         name = default_storage.save(name, File(file))
     if path := on_disk(name):
-        for written in (path, path.parent):
+        for written in (path, *path.parents[: name.count("/") + 1]):
             descriptor = os.open(written, os.O_RDONLY)
             try:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
     return name
+
+
+@contextmanager
+def provisional(folder: str) -> Iterator[Callable[[], object]]:
+    """For files stored ahead of their row. Call what it yields in the transaction that saves the row.
+
+    Unless that commits, the folder goes: at once, or if this process is killed, when it is ABANDONED.
+    """
+    _clear_abandoned_scratch()
+    made = Purge.objects.create(name=folder, due_at=timezone.now() + ABANDONED)
+    pending = Purge.objects.filter(pk=made.pk)
+    try:
+        yield pending.delete
+    finally:
+        if pending.update(due_at=timezone.now()):
+            finish_purges()
 
 
 def fetch(name: str | FieldFile, target: Path) -> None:
@@ -44,8 +65,18 @@ def fetch(name: str | FieldFile, target: Path) -> None:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder that is as private as the data folder."""
+    _clear_abandoned_scratch()
     with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         yield Path(folder)
+
+
+def _clear_abandoned_scratch() -> None:
+    """Each host has its own, which may hold a patient's audio, and which no erasure knows of."""
+    long_ago = (timezone.now() - ABANDONED).timestamp()
+    for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < long_ago:
+                (shutil.rmtree if path.is_dir() else os.remove)(path)
 
 
 @contextmanager
@@ -80,11 +111,11 @@ def remove(name: str) -> None:
 
 def purge(*names: str) -> None:
     """Removes files or folders if, and as soon as, the transaction commits."""
-    Purge.objects.bulk_create(Purge(name=name) for name in names if name)
+    Purge.objects.bulk_create(Purge(name=name) for name in names)
     transaction.on_commit(finish_purges, robust=True)
 
 
 def finish_purges() -> None:
-    for due in Purge.objects.all():
+    for due in Purge.objects.filter(due_at__lte=timezone.now()):
         remove(due.name)
         due.delete()

@@ -33,30 +33,19 @@ def accept(
         clinic=clinic, file_name=file_name[-255:], checksum=checksum, duration=duration, **details
     )
     dictation.due_at = timezone.now() + clinic.turnaround(stat=dictation.stat)
-    try:
+    with files.provisional(dictation.folder) as keep:
         dictation.audio = files.put(f"{dictation.folder}/original", path)
-        kept = _register(dictation, actor)
-    except Exception:
-        # With the database out of reach the commit may yet have held, and then the audio must stay.
-        if not Dictation.objects.filter(public_id=dictation.public_id).exists():
-            files.remove(dictation.folder)
-        raise
-    if kept is not dictation:
-        files.remove(dictation.folder)
-    return kept, kept is dictation
-
-
-@transaction.atomic
-def _register(dictation: Dictation, actor: User | None) -> Dictation:
-    # Locked so that two copies arriving together cannot both pass for the first.
-    clinic = Clinic.objects.select_for_update(no_key=True).get(pk=dictation.clinic_id)
-    same = clinic.dictations.filter(checksum=dictation.checksum, offset=None).exclude(state=State.CANCELLED)
-    if first := same.first():
-        return first
-    dictation.save()
-    audit.record("dictation.uploaded", actor=actor, subject=dictation)
-    unsettle(dictation)
-    return dictation
+        with transaction.atomic():
+            # Locked so that two copies arriving together cannot both pass for the first.
+            Clinic.objects.select_for_update(no_key=True).get(pk=clinic.pk)
+            same = clinic.dictations.filter(checksum=checksum, offset=None).exclude(state=State.CANCELLED)
+            if first := same.first():
+                return first, False
+            dictation.save()
+            keep()
+            audit.record("dictation.uploaded", actor=actor, subject=dictation)
+            unsettle(dictation)
+    return dictation, True
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def store_release(
 ) -> StoredRelease:
     """Copies a finished folder into the store. `learned_from` holds the ids of dictations."""
     stored = StoredRelease(clinic=clinic, genre=genre)
-    try:
+    with files.provisional(stored.folder) as keep:
         for path in filter(Path.is_file, folder.rglob("*")):
             files.put(f"{stored.folder}/{path.relative_to(folder)}", path)
         with transaction.atomic():
@@ -75,9 +75,7 @@ def store_release(
             stored.save()
             link = StoredRelease.learned_from.through
             link.objects.bulk_create(link(storedrelease=stored, dictation_id=pk) for pk in set(learned_from))
-    except BaseException:
-        files.remove(stored.folder)
-        raise
+            keep()
     return stored
 
 
