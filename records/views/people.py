@@ -67,11 +67,13 @@ def _invite(request: SignedInRequest, form: PersonForm, title: str) -> HttpRespo
 @only(Role.ADMIN, Role.STAFF)
 def person(request: SignedInRequest, public_id: UUID) -> HttpResponse:
     person = get_object_or_404(managed_by(request.user), public_id=public_id)
-    link = invitation_link(person) if person.is_active and not person.has_usable_password() else None
+    # With the link, or with a password reset to a new address, staff could sign as one of their clinicians.
+    admits = request.user.is_admin or not (person.last_login or person.has_usable_password())
+    invited = person.is_active and not person.has_usable_password()
+    link = invitation_link(person) if invited and admits else None
     form = FORMS.get(person.role, ClinicPersonForm)(request.POST or None, instance=person)
     form.fields["is_active"].disabled = person == request.user
-    # With a password reset, a changed address would let staff sign as one of their clinicians.
-    form.fields["email"].disabled = person.has_usable_password() and not request.user.is_admin
+    form.fields["email"].disabled = not admits
     if form.is_valid():
         with transaction.atomic():
             form.save()

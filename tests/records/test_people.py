@@ -58,6 +58,19 @@ def test_staff_can_neither_make_an_admin_nor_take_over_a_clinician(client):
     assert not User.objects.filter(email="x@example.org").exists()
 
 
+def test_only_an_admin_sees_the_link_of_a_clinician_whose_sign_in_was_reset(client):
+    clinic = make_clinic()
+    clinician = make_clinician(clinic)
+    client.force_login(clinician)
+    client.force_login(make_admin())
+    reset = reverse("records:reset_sign_in", args=[clinician.public_id])
+    assert client.post(reset, follow=True).context["link"]
+    client.force_login(make_staff(clinic))
+    page = client.get(reverse("records:person", args=[clinician.public_id]))
+    assert not page.context["link"]
+    assert page.context["form"].fields["email"].disabled
+
+
 def test_deactivation_ends_a_session_at_once(client):
     worker = make_worker()
     sign_in(client, worker)
