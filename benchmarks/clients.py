@@ -57,10 +57,10 @@ def api(url: str, key: str) -> httpx.Client:
     return httpx.Client(base_url=f"{url}/api/v1/", headers=headers, timeout=60, trust_env=False)
 
 
-def clips(count: int, *, seconds: int) -> list[bytes]:
-    """WAV files of different stretches of the synthetic samples."""
-    samples = sorted(SAMPLES.glob("dictation-*.opus"))
-    speech, made = np.concatenate([mix(block) for path in samples for block in read(path)]), []
+def clips(count: int, *, seconds: int, samples: int | None = None) -> list[bytes]:
+    """WAV files of different stretches of the synthetic samples, or of so many of the first."""
+    paths = sorted(SAMPLES.glob("dictation-*.opus"))[:samples]
+    speech, made = np.concatenate([mix(block) for path in paths for block in read(path)]), []
     for start in np.linspace(0, len(speech) - seconds * RATE, count, dtype=int):
         with wave.open(out := io.BytesIO(), "wb") as file:
             file.setparams((1, 2, RATE, 0, "NONE", ""))

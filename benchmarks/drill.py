@@ -5,6 +5,7 @@ It needs Linux, PostgreSQL, Redis, and root to mount the small file store that i
 """
 
 import argparse
+import json
 import os
 import random
 import subprocess
@@ -15,9 +16,11 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import ThreadingHTTPServer
+from typing import TYPE_CHECKING
 
 import django
 import httpx
+from django.core.files.base import ContentFile
 
 from clients import SAMPLES, Browser, api, clips
 from faults import Faults, Neighbours, ask
@@ -25,10 +28,15 @@ from population import populate
 from scoring.manifests import read_manifest
 from stack import Stack, wait_for
 
+if TYPE_CHECKING:
+    from records.models import Clinic
+
 PATIENT = "Zebedee Quillfeather"
 WORKERS = 4
-# The first uploads are whole samples, which the workers correct, so that a release has something to win.
-WHOLE = read_manifest(SAMPLES / "dictations.jsonl")[:10]
+# The uploads are half of the samples, whole and then in clips. The other half is the dev set.
+ROWS = read_manifest(SAMPLES / "dictations.jsonl")
+WHOLE, DEV = ROWS[:10], ROWS[10:]
+AMBUSHED = {"estimating", "deploying"}
 
 
 def upload_all(client: httpx.Client, recordings: list[bytes]) -> list[str]:
@@ -46,6 +54,11 @@ def upload_all(client: httpx.Client, recordings: list[bytes]) -> list[str]:
     return [time.sleep(0.5) or wait_for(lambda n=number: upload(n)) for number in range(len(recordings))]
 
 
+def transcript_of(seconds: float) -> str:
+    """A clip is cut mid-word and has none. Left with only its marks, it is never tuned on or judged by."""
+    return next((row.text for row in WHOLE if abs(row.extra["duration"] - seconds) < 0.02), "")
+
+
 def work(browser: Browser, confirmed: dict[str, list[str]], done: threading.Event) -> None:
     """Adds a word at each save to what the server says it has, so a lost save stays lost, and shows."""
     while not done.is_set():
@@ -56,9 +69,7 @@ def work(browser: Browser, confirmed: dict[str, list[str]], done: threading.Even
             mark = "".join(random.choices("bcdfghjklmnpqrstvwxz", k=9))
             text = job["work"]["text"]
             if not job["version"] and not job["makes_report"]:
-                text = next(
-                    (row.text for row in WHOLE if abs(row.extra["duration"] - job["duration"]) < 0.02), text
-                )
+                text = transcript_of(job["duration"])
             if browser.save(job, f"{text} {mark}"):
                 confirmed[job["url"].split("/")[-2]].append(mark)
             # Only every other turn submits, so that saved work must outlast a while of faults.
@@ -66,6 +77,18 @@ def work(browser: Browser, confirmed: dict[str, list[str]], done: threading.Even
                 browser.submit(job)
         except httpx.HTTPError:
             time.sleep(1)
+
+
+def give_training_material(clinic: "Clinic") -> None:
+    from lm_training.cycles import runs, standards
+    from records.corpus import confirm_archive, import_archive
+
+    confirm_archive(import_archive(clinic, SAMPLES / "archive.csv", name="a.csv", actor=None), actor=None)
+    manifest = "\n".join(json.dumps({"audio_filepath": row.audio.name, "text": row.text}) for row in DEV)
+    recordings = [ContentFile(row.audio.read_bytes(), row.audio.name) for row in DEV]
+    standards.import_set(
+        runs.track_of(clinic), [ContentFile(manifest.encode(), "dev.jsonl"), *recordings], actor=None
+    )
 
 
 def deployed_or_asked_for() -> bool:
@@ -80,10 +103,10 @@ def deployed_or_asked_for() -> bool:
     return False
 
 
-def faults_found(stack: Stack, accepted: list[str], confirmed: dict[str, list[str]]) -> list[str]:
+def broken_promises(faults: Faults, accepted: list[str], confirmed: dict[str, list[str]]) -> list[str]:
     from crowd.models import Entry, Job
-    from records import seals
-    from records.models import Dictation, Kind, Revision, StoredRelease
+    from records import files, seals
+    from records.models import Dictation, Kind, Purge, Revision, StoredRelease
     from records.releases import open_release
 
     def once_each(ids: object) -> bool:
@@ -95,6 +118,8 @@ def faults_found(stack: Stack, accepted: list[str], confirmed: dict[str, list[st
         for job in Job.objects.all()
     }
     told = [body for body in Neighbours.messages if "report.ready" in body]
+    owned = {row.folder for model in (Dictation, StoredRelease) for row in model.objects.all()}
+    owned |= set(Purge.objects.values_list("name", flat=True))
     promises = {
         "each upload is one dictation": once_each(Dictation.objects.values_list("public_id", flat=True)),
         "each has one report": once_each(
@@ -107,11 +132,17 @@ def faults_found(stack: Stack, accepted: list[str], confirmed: dict[str, list[st
         "each confirmed save is there": all(
             mark in kept[job] for job, marks in confirmed.items() for mark in marks
         ),
+        "erasure can reach each stored file": all(
+            "/".join(name.split("/")[:2]) in owned
+            for top in ("dictations", "releases")
+            for name in files.walk(top)
+        ),
+        "the trainer was killed in each stage": faults.ambushed == AMBUSHED,
         "a release is live, and opens": any(
             open_release(stored).fusion() for stored in StoredRelease.objects.filter(live=True)
         ),
         "the audit log's seals hold": not seals.find_tampering(),
-        "no log names a patient": PATIENT.split()[1].lower() not in stack.logs().lower(),
+        "no log names a patient": PATIENT.split()[1].lower() not in faults.stack.logs().lower(),
     }
     return [promise for promise, held in promises.items() if not held]
 
@@ -119,7 +150,6 @@ def faults_found(stack: Stack, accepted: list[str], confirmed: dict[str, list[st
 def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
     from clinics.models import AllowedHost, Destination, Message
     from lm_training.cycles.models import Run
-    from records.corpus import confirm_archive, import_archive
     from records.models import Clinic, Dictation
 
     chance, began, done, confirmed = (
@@ -129,10 +159,12 @@ def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
         defaultdict(list),
     )
     logins, faults, clinic = populate(WORKERS), Faults(stack, chance), Clinic.objects.get()
-    recordings = [row.audio.read_bytes() for row in WHOLE] + clips(count - len(WHOLE), seconds=3)
+    recordings = [row.audio.read_bytes() for row in WHOLE] + clips(
+        count - len(WHOLE), seconds=3, samples=len(WHOLE)
+    )
     AllowedHost.objects.create(clinic=clinic, host="127.0.0.1")
     Destination.objects.create(clinic=clinic, channel="webhook", address=hook, secret="whsec_c2VjcmV0")
-    confirm_archive(import_archive(clinic, SAMPLES / "archive.csv", name="a.csv", actor=None), actor=None)
+    give_training_material(clinic)
     stack.start_all()
     delivered = Dictation.objects.filter(state="delivered", unsettled=False)
     unfinished = [Message.objects.filter(progress="waiting"), Run.objects.active()]
@@ -143,7 +175,7 @@ def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
                 pool.submit(work, Browser(stack.url, session), confirmed, done)
                 for session in logins["workers"]
             ]
-            crowd.append(pool.submit(faults.ambush_training, ["estimating", "deploying"], done))
+            crowd.append(pool.submit(faults.ambush_training, AMBUSHED, done))
             faults.strike(until=lambda: uploads.done() and (ask(delivered.count) or 0) > 0.7 * count)
             wait_for(lambda: stack.restart_ended() or ask(deployed_or_asked_for), 900)
             wait_for(
@@ -161,7 +193,7 @@ def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
         each.result()
     saves = sum(map(len, confirmed.values()))
     print(f"{count} dictations and {saves} confirmed saves in {time.monotonic() - began:.0f} s")
-    print("Faults:", dict(sorted(faults.counts.items())))
+    print(f"{faults.counts.total()} faults:", dict(sorted(faults.counts.items())))
     print(
         "Cycles:",
         dict(Counter(Run.objects.values_list("outcome", flat=True))),
@@ -169,7 +201,7 @@ def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
         dict(Neighbours.llm_calls),
     )
     print("Reasons:", *Run.objects.values_list("reason", flat=True), sep="\n  ")
-    return faults_found(stack, uploads.result(), confirmed)
+    return broken_promises(faults, uploads.result(), confirmed)
 
 
 def main() -> None:

@@ -43,6 +43,7 @@ class Neighbours(BaseHTTPRequestHandler):
 class Faults:
     def __init__(self, stack: Stack, chance: random.Random) -> None:
         self.stack, self.chance, self.counts = stack, chance, Counter()
+        self.ambushed: set[str] = set()
         self.kinds: dict[str, Callable[[], object]] = {
             **{f"killed {name}": lambda name=name: self.restart(name) for name in [*PROCESSES, "database"]},
             "emptied the broker": redis.Redis(port=stack.broker_port).flushall,
@@ -72,15 +73,26 @@ class Faults:
                 self.counts[kind] += 1
                 self.stack.restart_ended()
 
-    def ambush_training(self, stages: list[str], done: threading.Event) -> None:
+    def ambush_training(self, stages: set[str], done: threading.Event) -> None:
         """Kills the trainer once in each of these stages, which chance alone would seldom hit."""
         from lm_training.cycles.models import Run
 
-        while stages and not done.wait(0.01):
-            if ask(Run.objects.filter(outcome="running", stage__icontains=stages[0]).exists):
-                with suppress(KeyError):
-                    self.stack.running["training"].kill()
-                    self.counts[f"killed the trainer at '{stages.pop(0)}'"] += 1
+        position = Run.objects.filter(outcome="running").values_list("stage", "pk", "attempts").first
+        struck = None
+        while self.ambushed != stages and not done.wait(0.01):
+            seen = ask(position)
+            stage = seen and seen[0].partition(" ")[0]
+            if (
+                stage in stages - self.ambushed
+                and seen != struck
+                and (trainer := self.stack.running.get("training"))
+            ):
+                trainer.kill()
+                trainer.wait()
+                # It counts only if the trainer had not moved on by then.
+                if (struck := ask(position)) == seen:
+                    self.ambushed.add(stage)
+                    self.counts[f"killed the trainer while {stage}"] += 1
 
 
 def ask(question: Callable[[], object]) -> object:
