@@ -74,9 +74,9 @@ def _next(destination_id: int) -> Message | None:
 def _attempt(message: Message) -> None:
     if not (parcel := _claim(message)):
         return
-    row = Message.objects.filter(pk=message.pk)
+    row, channel = Message.objects.filter(pk=message.pk), parcel.destination.channel
     try:
-        outcome = SENDERS[parcel.destination.channel](parcel)
+        outcome = SENDERS[channel](parcel)
     except Undelivered as error:
         row.update(may_have_arrived=message.may_have_arrived, outcome=str(error)[:300])
         if isinstance(error, Unreachable):
@@ -90,18 +90,9 @@ def _attempt(message: Message) -> None:
         row.update(outcome="It could not be sent. The service's log says why.")
     else:
         with transaction.atomic():
-            row.update(progress=Progress.DELIVERED, outcome=outcome, retracted={})
-            if (
-                message.dictation
-                and message.revision
-                and parcel.destination.channel in (Channel.FHIR, Channel.HL7)
-            ):
-                audit.record(
-                    "dictation.sent",
-                    actor=None,
-                    subject=message.dictation,
-                    channel=parcel.destination.channel,
-                )
+            row.update(progress=Progress.DELIVERED, outcome=outcome)
+            if message.dictation and channel in (Channel.FHIR, Channel.HL7):
+                audit.record("dictation.sent", actor=None, subject=message.dictation, channel=channel)
 
 
 @transaction.atomic

@@ -21,12 +21,12 @@ Status = Literal["draft", "unsigned", "signed"]
 class Heading:
     """What a report is filed under. Dates are ISO, and whatever is not known is empty."""
 
-    patient_name: str
-    birth_date: str
-    record_number: str
-    service_date: str
-    author: str
-    work_type: str
+    patient_name: str = ""
+    birth_date: str = ""
+    record_number: str = ""
+    service_date: str = ""
+    author: str = ""
+    work_type: str = ""
 
 
 @dataclass(frozen=True)

@@ -113,8 +113,6 @@ class Message(models.Model):
     subject = models.UUIDField(db_index=True)
     document = models.UUIDField(null=True)
     parent = models.UUIDField(null=True)
-    # Whose chart a retraction is for. It must go even after erasure, so it is kept here until it has.
-    retracted = models.JSONField(default=dict)
 
     progress = models.CharField(max_length=16, choices=Progress, default=Progress.WAITING)
     created_at = models.DateTimeField(default=timezone.now)

@@ -87,18 +87,11 @@ def retract(retraction: Revision) -> None:
     drop(reports, "The report was retracted.")
     for sent in reports.filter(may_have_arrived=True).select_related("destination").order_by("-pk"):
         fields = {"revision": retraction, "document": sent.document, "parent": sent.parent}
-        _queue(
-            sent.destination,
-            dictation,
-            Event.RETRACTED,
-            str(sent.document),
-            retracted=retraction.data,
-            **fields,
-        )
+        _queue(sent.destination, dictation, Event.RETRACTED, str(sent.document), **fields)
 
 
 def drop(messages: QuerySet[Message], reason: str) -> None:
-    messages.filter(progress=Progress.WAITING).update(progress=Progress.DROPPED, outcome=reason, retracted={})
+    messages.filter(progress=Progress.WAITING).update(progress=Progress.DROPPED, outcome=reason)
 
 
 @transaction.atomic
@@ -113,15 +106,13 @@ def resend(message: Message, *, actor: User) -> None:
         if message.destination.removed and message.event != Event.RETRACTED:
             raise Refused("This destination has been removed.")
         later = dictation.messages.filter(destination=message.destination, pk__gt=message.pk)
-        if message.revision and message.event == Event.RETRACTED:
-            message.retracted = message.revision.data
-        elif message.revision and (
+        if message.event in DOCUMENTS and (
             later.filter(document=message.document).exists()
-            or dictation.revisions.filter(kind=Kind.RETRACTION, pk__gt=message.revision.pk).exists()
+            or dictation.revisions.filter(kind=Kind.RETRACTION, pk__gt=message.revision_id or 0).exists()
         ):
             raise Refused("This version of the report has since been replaced or retracted.")
     message.progress, message.due_at = Progress.WAITING, timezone.now()
-    message.save(update_fields=["progress", "due_at", "retracted"])
+    message.save(update_fields=["progress", "due_at"])
     audit.record("message.resent", actor=actor, subject=message.destination, message=str(message.public_id))
     hint("clinics.tasks.deliver", message.destination_id)
 

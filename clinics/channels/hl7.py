@@ -84,7 +84,7 @@ def compose(parcel: Parcel) -> str:
         "PV1": {1: "1", 2: "U"},
         "TXA": {
             1: "1",
-            2: kind,
+            2: kind or NULL,
             3: "TX",
             4: heading.service_date.replace("-", ""),
             5: author,

@@ -17,6 +17,7 @@ DOCUMENT_TYPES: dict[str, tuple[str, str, str]] = {
     WorkType.DISCHARGE: ("18842-5", "Discharge summary", "DS"),
     WorkType.IMAGING: ("18748-4", "Diagnostic imaging study", "DI"),
     WorkType.CONSULTATION: ("11488-4", "Consult note", "CN"),
+    "": ("34109-9", "Note", ""),
 }
 
 
@@ -49,7 +50,8 @@ def pack(message: Message) -> Parcel:
     destination, revision = message.destination, message.revision
     text, signed_at = "", None
     if message.event == Event.RETRACTED:
-        heading = Heading(**message.retracted)
+        # Erasure takes the patient with the revision, and the document's id alone then says what to withdraw.
+        heading = Heading(**revision.data) if revision else Heading()
         text = "This report was retracted. It does not belong in this patient's record."
     else:
         assert message.dictation

@@ -165,7 +165,6 @@ class Migration(migrations.Migration):
                 ("subject", models.UUIDField(db_index=True)),
                 ("document", models.UUIDField(null=True)),
                 ("parent", models.UUIDField(null=True)),
-                ("retracted", models.JSONField(default=dict)),
                 (
                     "progress",
                     models.CharField(

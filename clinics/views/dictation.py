@@ -14,6 +14,7 @@ from clinics import details, signing
 from clinics.downloads import FORMATS, report_response
 from clinics.filing import BLANK, current_filing, heading_of
 from clinics.forms.dictations import AddendumForm, DetailsForm, NoteForm, ReportForm, problems
+from clinics.models import Event, Progress
 from clinics.views.access import find_dictation, managers, members, readers
 from records import audit, erasure, workflow
 from records.access import SignedInRequest
@@ -31,7 +32,7 @@ def dictation(request: SignedInRequest, public_id: UUID) -> HttpResponse:
 
 def _page(request: SignedInRequest, dictation: Dictation, status: int = 200, **extra: Any) -> HttpResponse:
     audit.record("dictation.viewed", actor=request.user, subject=dictation)
-    filing = current_filing(dictation)
+    filing, outbox = current_filing(dictation), dictation.messages.select_related("destination")
     context = {
         "dictation": dictation,
         "filing": filing,
@@ -43,7 +44,10 @@ def _page(request: SignedInRequest, dictation: Dictation, status: int = 200, **e
         "questions": dictation.questions.all(),
         "retractions": dictation.revisions.filter(kind=Kind.RETRACTION),
         "parts": dictation.parts.order_by("offset"),
-        "outbox": dictation.messages.select_related("destination"),
+        "outbox": outbox,
+        "retracting": any(
+            each.event == Event.RETRACTED and each.progress == Progress.WAITING for each in outbox
+        ),
         "may_cancel": State.CANCELLED in MOVES.get(dictation.state, ()),
         "formats": FORMATS,
     }

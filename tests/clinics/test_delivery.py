@@ -2,6 +2,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.core.serializers import serialize
 from django.utils import timezone
 
 from clinics import addresses, delivery, details, outbox, signing
@@ -9,9 +10,10 @@ from clinics.models import Destination, Message
 from clinics_factories import follow, make_report, send_all, sign
 from factories import make_worker
 from records import erasure, workflow
-from records.models import State
+from records.models import AuditEvent, Revision, State
 from records.workflow import Refused
 
+KEPT = [Message, Revision, AuditEvent]
 IDS = {
     "webhook": lambda got: got.headers["webhook-id"],
     "fhir": lambda got: got.headers["X-Request-Id"],
@@ -149,8 +151,8 @@ def test_a_wrong_patient_is_retracted_and_then_refiled(doctor, staff, receiver):
 
 
 @pytest.mark.parametrize("removed", [False, True])
-def test_a_retraction_outlives_erasure_and_a_destination_that_is_off(
-    clinic, doctor, staff, receiver, removed
+def test_a_retraction_outlives_erasure_but_its_patient_does_not(
+    clinic, doctor, staff, visit, receiver, removed
 ):
     server, dictation = receiver("fhir"), make_report(doctor, patient_name="Wrong")
     follow(dictation)
@@ -158,13 +160,16 @@ def test_a_retraction_outlives_erasure_and_a_destination_that_is_off(
     Destination.objects.update(active=False)
     details.correct(dictation, {"patient_name": "Right"}, actor=staff)
     follow(dictation)
+    assert "safer to wait" in visit(staff).get(f"/clinic/dictations/{dictation.public_id}/").text
     erasure.erase(clinic, [dictation], actor=staff)
+    assert "Wrong" not in "".join(serialize("json", model.objects.all()) for model in KEPT)
     send_all()
     assert len(server.received) == 1
     outbox.remove(server.destination, actor=staff) if removed else Destination.objects.update(active=True)
     send_all()
-    assert filed(server) == [("preliminary", "Wrong"), ("entered-in-error", "Wrong")]
-    assert "Wrong" not in str(list(Message.objects.values()))
+    report, retraction = server.received
+    assert retraction.path == report.path and json.loads(retraction.body)["status"] == "entered-in-error"
+    assert b"Wrong" in report.body and b"Wrong" not in retraction.body
     assert not Message.objects.filter(progress="waiting").exists()
 
 

@@ -11,6 +11,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from clinics import details, signing
 from clinics_factories import AWKWARD, follow, make_report, send_all, sign
+from records import erasure
 
 TEXT = f"PLAN: {AWKWARD}\n\nMSH|second line\x1c\x0bend \\.br\\ 5 µg"
 NAME = f"{AWKWARD}\r\nOBX|1"
@@ -114,6 +115,19 @@ def test_a_report_with_no_details_is_still_valid(doctor, receiver):
     DocumentReference.model_validate_json(fhir.received[0].body)
     assert not re.search(r'""|null|\[\]|\{\}', json.dumps(json.loads(fhir.received[0].body)))
     assert read_hl7(hl7.received[0]).pid.pid_5.value == '""'
+
+
+def test_the_retraction_of_an_erased_report_is_valid_and_names_its_document(clinic, doctor, staff, receiver):
+    fhir, hl7, dictation = receiver("fhir"), receiver("hl7"), make_report(doctor)
+    follow(dictation)
+    send_all()
+    details.correct(dictation, {"record_number": "9"}, actor=staff)
+    erasure.erase(clinic, [dictation], actor=staff)
+    send_all()
+    assert DocumentReference.model_validate_json(fhir.received[1].body).id == str(dictation.public_id)
+    report, retraction = map(read_hl7, hl7.received)
+    assert retraction.txa.txa_12.value == report.txa.txa_12.value
+    assert retraction.pid.pid_3.value == retraction.pid.pid_5.value == '""'
 
 
 def test_a_signed_only_receiver_gets_one_t02(doctor, receiver):
