@@ -8,8 +8,9 @@ from datetime import date
 
 from crowd.desk import Desk
 from crowd.models import Turn
+from formatting.english.tables import BLANK
 from formatting.report import FIELDS
-from records.mending.changes import BLANK, bare, find_changes
+from records.mending.changes import bare, find_changes
 from records.mending.layers import word_bounds, words_between
 from records.reports import details_of
 from records.templatetags.pages import clock

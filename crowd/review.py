@@ -7,7 +7,8 @@ from enum import StrEnum
 
 from crowd.models import Assessment, Job, Policy, Queue
 from crowd.models.quality import accuracy
-from records.mending.changes import BLANK, Change, find_changes
+from formatting.english.tables import BLANK
+from records.mending.changes import Change, find_changes
 from records.models import Dictation, User
 from records.vocabulary import lexicon_for
 from scoring.normaliser import normalise

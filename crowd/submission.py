@@ -12,8 +12,8 @@ from crowd.jobs import LeaseLost, assign, end, follow, hold, release, renew
 from crowd.models import Job, Queue
 from crowd.qualifications import may_do
 from crowd.work import Work, tidy_transcript
+from formatting.english.tables import BLANK
 from records import audit, intake
-from records.mending.changes import BLANK
 from records.models import Dictation, Genre, Kind, Normal, State, User
 from records.workflow import Refused, add_revision, ask, move, unsettle
 

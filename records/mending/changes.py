@@ -8,7 +8,6 @@ from rapidfuzz.distance import Levenshtein
 from scoring.critical import critical_changes
 from scoring.terms import Lexicon
 
-BLANK = "___"
 CONTEXT = 4
 
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from formatting.english.tables import BLANK
 from formatting.report import Report
-from records.mending.changes import BLANK, bare, matches
+from records.mending.changes import bare, matches
 from scoring.critical import critical_kind
 from scoring.spellings import HESITATIONS
 from scoring.terms import Lexicon
@@ -157,20 +158,17 @@ def sources_of(report: Report) -> list[range]:
     sources = [range(0)] * len(bounds)
     # The widest first, so that a word's own span wins over its sentence's.
     for span in sorted(report.spans, key=lambda span: span.start - span.end):
+        written = report.text[span.start : span.end]
+        # A full stop has a span of its own, but is not what the word that it follows came from.
+        if not (any(map(str.isalnum, written)) or BLANK in written):
+            continue
+        first, stop = span.first, span.last + 1
         for at in range(*words_between(bounds, span.start, span.end)):
-            # A full stop has a span of its own, but is not what the word that it follows came from.
-            if (
-                any(map(str.isalnum, report.text[span.start : span.end]))
-                or BLANK in report.text[span.start : span.end]
-            ):
-                own = sources[at]
-                inside = own and own.start <= span.first and span.last < own.stop
-                parts = (
-                    (span.first, span.last + 1)
-                    if inside or not own
-                    else (min(own.start, span.first), max(own.stop, span.last + 1))
-                )
-                sources[at] = range(*parts)
+            own = sources[at]
+            narrower = not own or (own.start <= first and stop <= own.stop)
+            sources[at] = (
+                range(first, stop) if narrower else range(min(own.start, first), max(own.stop, stop))
+            )
     return sources
 
 

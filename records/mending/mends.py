@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from rapidfuzz.fuzz import ratio
 
-from records.mending.changes import BLANK, Change, find_changes
+from formatting.english.tables import BLANK
+from records.mending.changes import Change, find_changes
 from records.mending.layers import sources_of, word_bounds
 from records.mending.reading import Reading
 from records.models import Dictation, Kind, Revision, User
