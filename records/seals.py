@@ -5,7 +5,9 @@ they are written, because a chain built inside each transaction would make all w
 """
 
 import json
+from collections.abc import Sequence
 from datetime import UTC
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -19,30 +21,24 @@ HEADS = "audit"
 BATCH = 20_000
 # A transaction may commit after one that started later, so this many older ids are looked at again.
 STRAGGLERS = 10_000
+SEALED = ("id", "at", "action", "actor_id", "clinic_id", "subject", "detail")
 
 
-def digest(previous: str, event: AuditEvent) -> str:
-    when = event.at.astimezone(UTC).isoformat()
-    row = [
-        previous,
-        event.pk,
-        when,
-        event.action,
-        event.actor_id,
-        event.clinic_id,
-        event.subject,
-        event.detail,
-    ]
-    return salted_hmac("records.seals", json.dumps(row, sort_keys=True), algorithm="sha256").hexdigest()
+def digest(previous: str, event: Sequence[Any]) -> str:
+    """`event` holds the SEALED fields."""
+    pk, at, *rest = event
+    row = json.dumps([previous, pk, at.astimezone(UTC).isoformat(), *rest], sort_keys=True)
+    return salted_hmac("records.seals", row, algorithm="sha256").hexdigest()
 
 
 def seal() -> None:
     last = AuditSeal.objects.last()
     position, previous, newest = (last.position, last.digest, last.event_id) if last else (0, "", 0)
     seals = []
-    for event in AuditEvent.objects.filter(pk__gt=newest - STRAGGLERS, seal=None).order_by("pk")[:BATCH]:
+    unsealed = AuditEvent.objects.filter(pk__gt=newest - STRAGGLERS, seal=None)
+    for event in unsealed.order_by("pk").values_list(*SEALED)[:BATCH]:
         position, previous = position + 1, digest(previous, event)
-        seals.append(AuditSeal(position=position, event=event, digest=previous))
+        seals.append(AuditSeal(position=position, event_id=event[0], digest=previous))
     if not seals:
         return
     try:
@@ -72,10 +68,11 @@ def find_tampering() -> str | None:
     if not all(heads().values()):
         return "The newest rows have been removed or sealed anew."
     previous, newest = "", 0
-    for stored in AuditSeal.objects.select_related("event").iterator():
-        if stored.digest != digest(previous, stored.event):
-            return f"Row {stored.event_id} has been changed, or a row before it removed."
-        previous, newest = stored.digest, max(newest, stored.event_id)
+    chain = AuditSeal.objects.values_list("digest", *(f"event__{name}" for name in SEALED))
+    for stored, *event in chain.iterator():
+        if stored != digest(previous, event):
+            return f"Row {event[0]} has been changed, or a row before it removed."
+        previous, newest = stored, max(newest, event[0])
     if stray := AuditEvent.objects.filter(pk__lte=newest - STRAGGLERS, seal=None).first():
         return f"Row {stray.pk} was put in among older ones."
     return None

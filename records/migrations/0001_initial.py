@@ -780,5 +780,9 @@ class Migration(migrations.Migration):
                 condition=models.Q(("live", True)), fields=("clinic", "genre"), name="one_live_release"
             ),
         ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["action", "id"], name="events_by_action"),
+        ),
         migrations.RunPython(index_for_search, migrations.RunPython.noop),
     ]

@@ -16,6 +16,7 @@ class AuditEvent(AppendOnly):
 
     class Meta:
         ordering = ["-pk"]
+        indexes = [models.Index(fields=["action", "id"], name="events_by_action")]
 
 
 class AuditSeal(AppendOnly):

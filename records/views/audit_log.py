@@ -1,20 +1,36 @@
 import json
 import re
 
-from django.contrib import messages
+from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from records import audit, seals
+from records import audit
 from records.access import SignedInRequest, only
+from records.hints import hint
 from records.models import AuditEvent, Role, User
 from records.paging import paginate
 
+# Hops from one action to the next in their index, where DISTINCT would read every row.
+ACTIONS = """
+    WITH RECURSIVE hop(name) AS (
+        SELECT min(action) FROM records_auditevent
+        UNION ALL
+        SELECT (SELECT min(action) FROM records_auditevent WHERE action > name) FROM hop WHERE name IS NOT NULL
+    ) SELECT name FROM hop WHERE name IS NOT NULL
+"""
+
+
+def actions_with(word: str) -> list[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(ACTIONS)
+        return [action for (action,) in cursor if word in action]
+
 
 def matching(request: SignedInRequest) -> QuerySet[AuditEvent]:
-    """Each word is a reference, a user's name or else an action, so that the first two use an index."""
+    """Each word is a reference, a user's name or else part of an action, so that it has an index."""
     events = AuditEvent.objects.all()
     for word in request.GET.get("q", "").replace("\0", "").lower().split()[:5]:
         if re.fullmatch("[0-9a-f]{8}[0-9a-f-]*", word):
@@ -22,14 +38,19 @@ def matching(request: SignedInRequest) -> QuerySet[AuditEvent]:
         elif actors := list(User.objects.filter(name__icontains=word)):
             events = events.filter(actor__in=actors)
         else:
-            events = events.filter(action__contains=word)
+            events = events.filter(action__in=actions_with(word))
     return events
 
 
 @only(Role.ADMIN)
 def audit_log(request: SignedInRequest) -> HttpResponse:
     page = paginate(request, matching(request).prefetch_related("actor", "clinic"))
-    return render(request, "records/audit_log.html", {"page": page})
+    checks = (
+        AuditEvent.objects.filter(action=action).first()
+        for action in ("audit.check_requested", "audit.checked")
+    )
+    check = max(filter(None, checks), key=lambda event: event.pk, default=None)
+    return render(request, "records/audit_log.html", {"page": page, "check": check})
 
 
 @only(Role.ADMIN)
@@ -47,8 +68,6 @@ def export(request: SignedInRequest) -> StreamingHttpResponse:
 @require_POST
 @only(Role.ADMIN)
 def verify(request: SignedInRequest) -> HttpResponse:
-    if fault := seals.find_tampering():
-        messages.error(request, f"The log has been tampered with. {fault}")
-    else:
-        messages.success(request, "Every seal holds.")
+    audit.record("audit.check_requested", actor=request.user)
+    hint("records.tasks.check_audit_log")
     return redirect("records:audit_log")
