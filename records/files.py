@@ -5,9 +5,10 @@ import posixpath
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from django.conf import settings
 from django.core.files import File
@@ -18,8 +19,12 @@ from django.utils import timezone
 
 from records.models import Purge
 
+if TYPE_CHECKING:
+    from storages.backends.s3 import S3File
+
 # No work takes this long, not even a backup, so whoever left a file this old was killed.
 ABANDONED = timedelta(days=7)
+BLOCK = 64 * 1024
 
 
 def on_disk(name: str | FieldFile) -> Path | None:
@@ -60,6 +65,18 @@ def fetch(name: str | FieldFile, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with default_storage.open(str(name)) as stored, target.open("wb") as copy:
         shutil.copyfileobj(stored, copy)
+
+
+def read_range(stored: FieldFile, start: int, stop: int) -> Iterator[bytes]:
+    with default_storage.open(str(stored)) as file:
+        if on_disk(stored):
+            file.seek(start)
+            for position in range(start, stop, BLOCK):
+                yield file.read(min(BLOCK, stop - position))
+        else:
+            # django-storages would download hours of audio to seek in it.
+            with closing(cast("S3File", file).obj.get(Range=f"bytes={start}-{stop - 1}")["Body"]) as body:
+                yield from body.iter_chunks(BLOCK)
 
 
 @contextmanager

@@ -1,19 +1,17 @@
 """Sends a dictation's audio to a browser. The caller has checked that this user may hear it."""
 
 import re
-from collections.abc import Iterator
 from datetime import timedelta
 
 from django.db.models.fields.files import FieldFile
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 
-from records import audit
+from records import audit, files
 from records.access import SignedInRequest
 from records.models import AuditEvent, Dictation
 from speech.audio import PLAYBACK_TYPE
 
-BLOCK = 64 * 1024
 # A player asks for many ranges of one file; they count as one play.
 ONE_PLAY = timedelta(minutes=10)
 
@@ -40,7 +38,7 @@ def ranged_response(request: SignedInRequest, stored: FieldFile) -> HttpResponse
     headers = {"Accept-Ranges": "bytes", "Content-Length": str(stop - start)}
     if status == 206:
         headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
-    blocks = _read(stored, start, stop)
+    blocks = files.read_range(stored, start, stop)
     return StreamingHttpResponse(blocks, content_type=PLAYBACK_TYPE, status=status, headers=headers)
 
 
@@ -56,10 +54,3 @@ def _record_play(request: SignedInRequest, dictation: Dictation) -> None:
     )
     if not plays.filter(at__gt=timezone.now() - ONE_PLAY).exists():
         audit.record("dictation.played", actor=request.user, subject=dictation)
-
-
-def _read(stored: FieldFile, start: int, stop: int) -> Iterator[bytes]:
-    with stored.open("rb") as file:
-        file.seek(start)
-        for position in range(start, stop, BLOCK):
-            yield file.read(min(BLOCK, stop - position))
