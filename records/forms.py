@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.forms.renderers import TemplatesSetting
 
-from records.models import Clinic, Role, User
+from records.models import Author, Clinic, Role, User
 
 
 class Renderer(TemplatesSetting):
@@ -59,6 +59,15 @@ class ClinicPersonForm(PersonForm):
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             del self.fields["role"]
+
+    def clean(self) -> None:
+        super().clean()
+        name = self.cleaned_data.get("name", "")
+        taken = Author.objects.filter(clinic=self.instance.clinic, name__iexact=name, user__isnull=False)
+        if self.cleaned_data.get("role") == Role.CLINICIAN and taken.exists():
+            self.add_error(
+                "name", "A clinician already signs under this name. Add an initial to tell them apart."
+            )
 
 
 class WorkerForm(PersonForm):

@@ -1,5 +1,6 @@
 """One-time links that set a password, and so need no mail server."""
 
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
@@ -23,6 +24,15 @@ def enrol(person: User, *, actor: User | None) -> None:
             author.user = person
             author.save()
     audit.record("user.invited", actor=actor, subject=person, role=person.role)
+
+
+@transaction.atomic
+def reset_sign_in(person: User, *, actor: User | None) -> None:
+    """Signs them out, and clears their password and second factor, so that they need a new link."""
+    person.set_unusable_password()
+    person.save()
+    Authenticator.objects.filter(user=person).delete()
+    audit.record("user.sign_in_reset", actor=actor, subject=person)
 
 
 def invitation_link(person: User) -> str:

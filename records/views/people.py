@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from allauth.mfa.models import Authenticator
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,10 +9,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from records import audit
+from records import audit, invitations
 from records.access import SignedInRequest, only
 from records.forms import ClinicPersonForm, PersonForm, WorkerForm
-from records.invitations import enrol, invitation_link
 from records.models import Clinic, Role, User
 from records.paging import paginate
 from records.views.setup import next_step
@@ -56,7 +54,7 @@ def invite_to_clinic(request: SignedInRequest, public_id: UUID) -> HttpResponse:
 def _invite(request: SignedInRequest, form: PersonForm, title: str) -> HttpResponse:
     if form.is_valid():
         with transaction.atomic():
-            enrol(form.instance, actor=request.user)
+            invitations.enrol(form.instance, actor=request.user)
             form.save()
         return redirect("records:person", form.instance.public_id)
     return render(
@@ -70,7 +68,7 @@ def person(request: SignedInRequest, public_id: UUID) -> HttpResponse:
     # With the link, or with a password reset to a new address, staff could sign as one of their clinicians.
     admits = request.user.is_admin or not (person.last_login or person.has_usable_password())
     invited = person.is_active and not person.has_usable_password()
-    link = invitation_link(person) if invited and admits else None
+    link = invitations.invitation_link(person) if invited and admits else None
     form = FORMS.get(person.role, ClinicPersonForm)(request.POST or None, instance=person)
     form.fields["is_active"].disabled = person == request.user
     form.fields["email"].disabled = not admits
@@ -92,11 +90,7 @@ def person(request: SignedInRequest, public_id: UUID) -> HttpResponse:
 
 @require_POST
 @only(Role.ADMIN)
-@transaction.atomic
 def reset_sign_in(request: SignedInRequest, public_id: UUID) -> HttpResponse:
     person = get_object_or_404(User.objects.exclude(pk=request.user.pk), public_id=public_id)
-    person.set_unusable_password()
-    person.save()
-    Authenticator.objects.filter(user=person).delete()
-    audit.record("user.sign_in_reset", actor=request.user, subject=person)
+    invitations.reset_sign_in(person, actor=request.user)
     return redirect("records:person", public_id)

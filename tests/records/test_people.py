@@ -71,6 +71,16 @@ def test_only_an_admin_sees_the_link_of_a_clinician_whose_sign_in_was_reset(clie
     assert page.context["form"].fields["email"].disabled
 
 
+def test_two_clinicians_cannot_sign_under_one_name(client):
+    clinic = make_clinic()
+    client.force_login(make_staff(clinic))
+    for email, name in (("a@example.org", "Dr Fictional"), ("b@example.org", "DR FICTIONAL")):
+        invited = {"name": name, "email": email, "role": Role.CLINICIAN}
+        page = client.post(reverse("records:invite_to_clinic", args=[clinic.public_id]), invited)
+    assert "already signs" in page.text
+    assert [user.email for user in clinic.people.filter(role=Role.CLINICIAN)] == ["a@example.org"]
+
+
 def test_deactivation_ends_a_session_at_once(client):
     worker = make_worker()
     sign_in(client, worker)
