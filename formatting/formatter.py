@@ -9,7 +9,16 @@ from formatting.page import Page
 from formatting.rendering import render
 from formatting.report import Report
 from formatting.stages.editing import commands, corrections, disfluency, moves, normals, spelling
-from formatting.stages.figures import counts, dates, notation, numerals, plausibility, quantities, times
+from formatting.stages.figures import (
+    counts,
+    dates,
+    neighbours,
+    notation,
+    numerals,
+    plausibility,
+    quantities,
+    times,
+)
 from formatting.stages.people import fields, identity, names
 from formatting.stages.structure import headings, lists, punctuation
 from formatting.stages.wording import abbreviations, casing, rules, varieties
@@ -21,6 +30,8 @@ DICTATION, BOTH = False, True
 # Each stage, and whether it runs on a consultation too, where nobody gives commands.
 STAGES: list[tuple[Callable[[Page], None], bool]] = [
     (disfluency.drop_hesitations, BOTH),
+    (disfluency.drop_stammers, BOTH),
+    (numerals.say_typed_digits, BOTH),
     (normals.insert_normals, DICTATION),
     (spelling.resolve_spellings, BOTH),
     (commands.read_commands, DICTATION),
@@ -40,6 +51,7 @@ STAGES: list[tuple[Callable[[Page], None], bool]] = [
     (identity.check_subject, DICTATION),
     (normals.fill_normals, DICTATION),
     (plausibility.check_numbers, BOTH),
+    (neighbours.part_numbers, BOTH),
     (quantities.keep_digits, BOTH),
     (moves.mark_moves, DICTATION),
     (names.write_titles, BOTH),

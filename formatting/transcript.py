@@ -12,7 +12,8 @@ TURN = re.compile(
     r"^[ \t]*(D|P|[A-Z]\d?|Doctor|Patient|Nurse|Relative|Interpreter|Carer|Other|Speaker\d*):\s", re.M
 )
 PIECES = re.compile(
-    r"(?P<fixed>_{2,}|\[[^\]]*\]|(?:[a-z]\.){2,}|\d+(?:[/:-]\d+)+[%+]?|\d+(?:st|nd|rd|th|[%+])|0\d+|[^\W\d_]+\d[\w-]*)"
+    r"(?P<fixed>_{2,}|\[[^\]]*\]|(?:[a-z]\.){2,}|\d+(?:[/:-]\d+)+[%+]?|\d+(?:st|nd|rd|th|[%+])|0\d+|[^\W\d_]+\d[\w-]*"
+    r"|(?<![^(])[-−]\d+(?:\.\d+)?%?|\d+,\d\d?(?!\d)|\d'\d\d?”?)"
     r"|(?P<number>(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d+)?|(?<!\w)\.\d+)"
     r"|(?P<word>(?:dr|mrs?)\.|[^\W\d_]+(?:['\u0300-\u036f]+[^\W\d_]*)*)"
     r"|(?P<mark>[.,:;?!()/“”-])|(?P<other>[^\s.,:;?!()]+)"

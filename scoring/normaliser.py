@@ -164,5 +164,5 @@ def _read_number(words: list[str], start: int) -> tuple[str, int]:
         number = read_number(words[start : start + 1], 0)
         return number.digits if number else words[start], start + 1
     if number:
-        return "0" * number.digits.startswith(".") + number.digits, number.end
+        return number.written, number.end
     return words[start], start + 1

@@ -34,6 +34,7 @@ OPENERS = re.compile(
 SHORTEST, LONGEST = 5, 70
 IDLE = word_set("okay ok alright so well and now great good perfect mm-hmm uh-huh")
 LINKS = word_set("and but because that if or")
+ALSO_MEANT = word_set("er m mm")  # The formatter tells these from hesitations by their neighbours.
 ANSWERS = AGREEMENT | DENIALS
 
 
@@ -117,7 +118,7 @@ def _tidied(turns: Sequence[Turn]) -> list[Turn]:
     """With no hesitations, and with no murmurs of assent that only break into the doctor's statements."""
     kept: list[Turn] = []
     for turn in turns:
-        words = [word for word in turn.words if not is_filler(word) or word == "mm"]
+        words = [word for word in turn.words if not is_filler(word) or bare(word) in ALSO_MEANT]
         before = list(_passages(kept[-1])) if kept and turn.role != DOCTOR else []
         if all(bare(word) in IDLE for word in words) and not (words and before and before[-1].asks):
             continue
@@ -187,8 +188,7 @@ def _written(passages: Sequence[Passage], style: Style) -> list[str]:
     model = Unpunctuating(default_model().weights)
     lines = []
     for passage in passages:
-        # The formatter would take a stammered "i i" for two letters.
-        said = re.sub(r"\bi,?(?: i\b,?)+(?!')", "i", " ".join(passage.words))
+        said = " ".join(passage.words)
         report = format_transcript(f"D: {said}", style=style, model=model)
         text = " ".join(report.text.split()[1:]) or said.capitalize()
         lines.append(f"{name_of(passage.role)}: {text.rstrip('.?') + '?' if passage.asks else text}")

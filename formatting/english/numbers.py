@@ -33,6 +33,11 @@ class Number(NamedTuple):
     end: int  # The index of the first word after the number.
     short: bool = False  # Said in groups, as "one twenty eight", which can also be two numbers.
 
+    @property
+    def written(self) -> str:
+        """With a zero before a bare point."""
+        return "0" * self.digits.startswith(".") + self.digits
+
 
 def word_at(words: Sequence[str], index: int) -> str:
     return words[index] if 0 <= index < len(words) else ""

@@ -94,6 +94,11 @@ UNIT_WORDS = frozenset(
     {spoken for unit in UNITS for spoken in (*unit.spoken, unit.written) if " " not in spoken} | {"percent"}
 )
 UNIT_SYMBOLS = frozenset(unit.written for unit in UNITS if unit.kind in ("dose", "measure"))
+DOSE_UNITS = frozenset(spoken for unit in UNITS if unit.kind == "dose" for spoken in unit.spoken)
+DOSE_FORMS = word_set(
+    "tablet tablets tab capsule capsules cap caps pill pills caplet caplets patch patches vial vials dose "
+    "doses injection injections suppository suppositories bag bags"
+)
 NEGATIONS = word_set(
     "no not non none never neither nor without denies denied deny denying negative absent cannot "
     "unable can't won't don't doesn't didn't isn't wasn't aren't weren't hasn't haven't hadn't "

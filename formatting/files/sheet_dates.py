@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 Order = Literal["dmy", "mdy"]
 
 TIME = re.compile(r"(?:t|,? )\d\d?:\d\d.*")
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+# Excel counts days from here. Under five digits, its number could as well be a year.
+EPOCH, SERIAL = date(1899, 12, 30), re.compile(r"([1-9]\d{4})(?:[.,]\d+)?")
 PLAIN = ("%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y")
 ORDERED: dict[Order, tuple[str, ...]] = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y")}
 
@@ -24,13 +26,12 @@ class AmbiguousDate(ValueError):
 def read_dates(texts: Sequence[str], order: Order | None = None) -> list[date | None]:
     """Reads all of a sheet's dates together, since one "25/03/1960" settles the order for the rest.
 
-    An empty cell gives None. A two-digit year is taken as the latest that is not beyond next year.
+    What is no date gives None. A two-digit year is taken as the latest that is not beyond next year.
     """
-    readings = [_readings(text) if text.strip() else None for text in texts]
+    serials = _serials(texts)
+    readings = [_readings(serials.get(text, text)) for text in texts]
     orders = {order} if order else set(ORDERED)
     for text, reading in zip(texts, readings, strict=True):
-        if reading == {}:
-            raise ValueError(f'"{text}" is not a date: write it as YYYY-MM-DD.')
         if reading and not (orders := orders & reading.keys()):
             raise ValueError(
                 f'"{text}" has its day and month in another order than the rest: write it as YYYY-MM-DD.'
@@ -39,6 +40,15 @@ def read_dates(texts: Sequence[str], order: Order | None = None) -> list[date | 
         if reading and len({reading[one] for one in orders}) > 1:
             raise AmbiguousDate(text)
     return [reading[min(orders)] if reading else None for reading in readings]
+
+
+def _serials(texts: Sequence[str]) -> dict[str, str]:
+    """The date of each of Excel's numbers, unless all could be typed ones: 32558 may be 03 25 58."""
+    found = {text: match[1] for text in texts if (match := SERIAL.fullmatch(text.strip()))}
+    days = {text: EPOCH + timedelta(int(digits)) for text, digits in found.items()}
+    days = {text: day for text, day in days.items() if day.year <= date.today().year + 1}
+    typed = all(_readings(f"{found[text][0]} {found[text][1:3]} {found[text][3:]}") for text in days)
+    return {} if typed else {text: day.isoformat() for text, day in days.items()}
 
 
 def _readings(text: str) -> dict[Order, date]:

@@ -17,6 +17,7 @@ WRITTEN = {
     "end": ("\n", Kind.BREAK),
 }
 NAMED_BY_A_LETTER = BEFORE_THE_LETTER_A | TITLES.keys() | word_set("type plan class zone part specimen room")
+BOWEL = word_set("colonoscopy colonoscope cecum caecum sigmoid flexure diverticulosis")
 LONGEST_CONTEXT = 3
 WEIGHTS: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
 for command, side, weight, *neighbours in read_table("command-contexts.tsv"):
@@ -55,6 +56,8 @@ def ordinary_odds(page: Page, before: list[str], start: int, end: int, punctuate
     for as_word, as_mark in filter(None, map(page.model.commands.get, pairs)):
         odds += min(max(log(as_word / (as_mark + 1)), 0), 3.5)
     odds += 0 if punctuates else 2
+    if command == "colon" and before[-1] in ("left", "right"):
+        odds += 3 * (not BOWEL.isdisjoint(words[max(start - 40, 0) : end + 40]))
     names = [" ".join(before[at:]) for at in range(1, len(before))]
     if command == "colon" and HEADINGS.keys() & (names[:1] if punctuates else names):
         if not punctuates and right >= 3:

@@ -28,6 +28,15 @@ CUE = (
 )
 SYMBOLS = frozenset(unit.written for unit in UNITS) | {unit.spoken[1] for unit in UNITS}
 FREQUENCIES = word_set("daily nightly weekly monthly b.i.d. t.i.d. q.i.d. BID TID QID")
+BEFORE_A_PREDICATE = DETERMINERS | FINITE_VERBS | words_of("subject", "to") | word_set("feel felt very so")
+BEFORE_THE_NOUN_CORRECTION = (
+    DETERMINERS | PREPOSITIONS | word_set("surgical vision full good partial no without plus")
+)
+AFTER_THE_NOUN_CORRECTION = (
+    PREPOSITIONS - {"in", "on"} | FINITE_VERBS | word_set(". and factor dose scale insulin surgery") | {""}
+)
+# After a full stop these are as likely to be the plan: "She takes 10 mg. Change that to 20 mg."
+ALSO_ORDERS = ("change that to", "make that")
 REACH = 14
 
 
@@ -67,33 +76,15 @@ def shape(word: str) -> str:
 
 def is_ordinary(found: Found) -> bool:
     """ "Correction of the deformity", "she is sorry", "he would rather wait"."""
-    cue, before = found["cue"], found.before()
+    cue, before, after = found["cue"], found.before(), found.after()
     if found.match[0].startswith(" ,"):
-        return found.after() in ("of", "than")
-    leads = before in DETERMINERS | PREPOSITIONS | FINITE_VERBS | words_of("subject") | {
-        "feel",
-        "felt",
-        "very",
-        "so",
-    }
+        return after in ("of", "than")
     if cue == "correction":
-        is_noun = found.after() in PREPOSITIONS - {"in", "on"} | FINITE_VERBS | {
-            ".",
-            "",
-            "and",
-            "factor",
-            "dose",
-            "scale",
-            "surgery",
-        }
-        return (
-            is_noun
-            or before in DETERMINERS | PREPOSITIONS
-            or before in word_set("surgical vision full good partial no")
-        )
+        return after in AFTER_THE_NOUN_CORRECTION or before in BEFORE_THE_NOUN_CORRECTION
     if re.match(ERASE, cue):
-        return before in words_of("to", "auxiliary", "negation", "subject")
-    return leads or found.after() in ("than", "for", "about", "that", "to")
+        return before in words_of("to", "auxiliary", "negation", "subject") - word_set("has have had")
+    is_adverb = (after, found.after(2)) == ("right", "now")
+    return is_adverb or before in BEFORE_A_PREDICATE or after in ("than", "for", "about", "that", "to")
 
 
 def carry_out(found: Found, floor: int) -> Edit | None:
@@ -103,6 +94,8 @@ def carry_out(found: Found, floor: int) -> Edit | None:
     ):
         return None
     firm, after_stop = bool(re.fullmatch(FIRM, cue)), found.before() in (".", "?")
+    if after_stop and cue in ALSO_ORDERS:
+        return None
     start = None if "sentence" in cue else parallel_start(found, floor, firm)
     if start is None and "sentence" not in cue and cue not in ("actually", "rather"):
         start = restart(found, floor, firm)

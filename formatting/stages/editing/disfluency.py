@@ -3,7 +3,15 @@
 from itertools import pairwise
 
 from formatting.english.numbers import DIGITS, OPENERS, ORDINALS, SCALES, VALUES
-from formatting.english.tables import FUNCTION_WORDS, LEADING_WORDS, NEGATIONS, word_set, words_of
+from formatting.english.tables import (
+    DOSE_FORMS,
+    DRUG_NAMES,
+    FUNCTION_WORDS,
+    LEADING_WORDS,
+    NEGATIONS,
+    word_set,
+    words_of,
+)
 from formatting.page import BOUNDARIES, PAUSES, Edit, Found, Kind, Page
 
 HESITATIONS = word_set("uh uhh um umm uhm erm er ah ahh eh hm hmm mm mmm")
@@ -11,6 +19,8 @@ HESITATIONS = word_set("uh uhh um umm uhm erm er ah ahh eh hm hmm mm mmm")
 BEFORE_THE_ER = word_set("the an to in from local our outside per via")
 AFTER_THE_ER = word_set("visit visits physician doctor staff course positive negative pr")
 TRUE_DOUBLES = word_set("had that her very many so no bye beri moya colon period plus")
+NUMBERED = word_set("stage class grade type phase factor nerve lead")
+AFTER_THE_ADVERB_RIGHT = word_set("now away after before here there above below next")
 NEVER_REPEATS = (OPENERS | DIGITS.keys() | SCALES.keys() | ORDINALS.keys()) - {"a"}
 TYPIST = "(?:typist|transcriptionist|transcriber|transcription|secretary|operator)"
 CLOSING = (
@@ -33,10 +43,11 @@ ASIDE = (
     rf"(?:end of (?:the )?dictation|(?:thank you|thanks) {TYPIST}|{PATIENCE}(?:(?: ,)? {PATIENCE})?)"
     r"(?: [.,])?"
 )
+TYPE = "type(?! and | cross| screen )"  # Blood is typed too.
 INSTRUCTION = (
-    rf"(?:note|message) (?:to|for) (?:the )?{TYPIST}|(?:please )?(?:do not|don't) (?:type|transcribe)"
+    rf"(?:note|message) (?:to|for) (?:the )?{TYPIST}|(?:please )?(?:do not|don't) (?:{TYPE}|transcribe)"
     rf"|(?:dear |hey |oh )?{TYPIST}(?: ,)? (?:please|can you|could you|note)"
-    r"|(?:please|can you|could you) (?:type|bold|underline|flag this|mark this|make this (?:stat|urgent))"
+    rf"|(?:please|can you|could you) (?:{TYPE}|bold|underline|flag this|mark this|make this (?:stat|urgent))"
 )
 BEFORE_A_VERB = NEGATIONS | words_of("to", "auxiliary", "subject", "article") | {"on", "and"}
 LONGEST_ASIDE = 30
@@ -58,8 +69,18 @@ def is_meant(page: Page, index: int) -> bool:
         )
     if word == "mmm":  # Moist mucous membranes.
         return before in ("colon", "period", "comma") and after in ("period", "comma")
-    is_release = len(before) > 5 and before not in VALUES and after in VALUES
+    is_dosed = after in VALUES or after in DOSE_FORMS or after in word_set("daily once twice nightly")
+    is_release = before in DRUG_NAMES or (len(before) > 5 and before not in VALUES and is_dosed)
     return word == "er" and (before in BEFORE_THE_ER or after in AFTER_THE_ER or is_release)
+
+
+def drop_stammers(page: Page) -> None:
+    """Runs before letters are read, or "i i i think" would hold an acronym. "Stage i i" does."""
+    page.splice(
+        page.remove(found.start, found.end, "repeat")
+        for found in page.find(r"i(?: ,)?(?: i(?: ,)?)*(?= i(?:'[a-z]+)? )")
+        if not (len(found.before()) == 1 and found.before().isalpha()) and found.before() not in NUMBERED
+    )
 
 
 def drop_repeats(page: Page) -> None:
@@ -83,6 +104,8 @@ def is_repeat(page: Page, start: int, length: int, punctuated: bool) -> bool:
     if phrase != page.words[again : again + length] or NEVER_REPEATS.intersection(phrase):
         return False
     if any(token.kind is not Kind.WORD for token in page.tokens[start:again]):
+        return False
+    if phrase == ["right"] and page.word(again + 1) in AFTER_THE_ADVERB_RIGHT:
         return False
     around = (page.word(start - 1), *phrase, page.word(again + length))
     if any(len(a) == len(b) == 1 and (a + b).isalpha() for a, b in pairwise(around)):

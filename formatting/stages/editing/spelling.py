@@ -57,7 +57,7 @@ def resolve(found: Found) -> Edit | None:
         return page.replace(start, start + ends[-1], write_word(page, letters)) if is_word else None
     first, end = found.start - len(heard), start + ends[size - 1]
     words = heard if "".join(heard).startswith(letters[:size]) else split_like(letters[:size], heard)
-    if likeness < 0.6 or (words != heard and DRUG_NAMES.intersection(heard)):
+    if likeness < (0.6 if explicit else 0.8) or (words != heard and DRUG_NAMES.intersection(heard)):
         message = f'"{" ".join(heard)}" was heard, but "{" ".join(words)}" was spelled.'
         page.doubt(page.tokens[first:end], "spelling", message)
     page.list_removed(page.tokens[found.start : end], "spelling")

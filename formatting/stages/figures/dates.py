@@ -25,7 +25,8 @@ BEFORE_A_DATE = word_set(
 BEFORE_A_MONTH = word_set("in since until last next early late mid of")
 AFTER_A_COUNT = UNIT_WORDS | word_set("hundred thousand point times")
 SEPARATORS = ("/", "-", "–")
-DATE_LABELS = word_set("birth dob DOB born dated service visit admission discharge surgery procedure date")
+DATE_LABELS = word_set("birth dob DOB born dated date")
+DATED_EVENTS = word_set("service visit admission discharge surgery procedure")
 Part = tuple[int, int]  # A value, and the index after its words.
 
 
@@ -123,7 +124,12 @@ def read_numeric(page: Page, start: int) -> Reading | None:
     before = page.word(start - 1)
     if before in NUMERALS or before == "/":
         return None
-    labelled = page.word(start - 1 - (before in (":", "is", "was", "on"))) in DATE_LABELS
+    label = start - 1 - (before in (":", "is", "was", "on"))
+    # "On admission one twenty eighty" is a blood pressure.
+    is_event = page.word(label) in DATED_EVENTS and (
+        before == "on" or "date" in page.words[max(label - 3, 0) : label]
+    )
+    labelled = is_event or page.word(label) in DATE_LABELS
     readings = [
         numeric_date(page.style, first, second, year, end)
         for first, second, year, end, separated in numeric_parts(page, start)

@@ -11,7 +11,11 @@ from formatting.page import Found, Page
 N = r"\d+(?:\.\d+)?"
 NO_UNIT = rf"(?! {any_of(UNIT_WORDS - {'u', 'gray'})} )"
 METRIC = any_of(
-    ["percent", *(word for unit in UNITS if unit.kind in ("dose", "measure") for word in unit.spoken)]
+    [
+        "percent",
+        "million",
+        *(word for unit in UNITS if unit.kind in ("dose", "measure") for word in unit.spoken),
+    ]
 )
 LENGTH = any_of(word for unit in UNITS if unit.written in ("cm", "mm", "inches") for word in unit.spoken)
 TIME = any_of(word for unit in UNITS if unit.kind == "time" for word in unit.spoken)
@@ -29,8 +33,9 @@ PART = r"(?P<part>half|quarter|third)s?"
 DECADES = {f"{word[:-1]}ies": value for value, word in TENS.items()}
 SIGNS = {"plus": "+", "minus": "-", "negative": "-"}
 IS = "(?: of| is| was)?"
-STAGED = "stage|class|factor|phase|tanner|mallampati|leads?"
+STAGED = "stage|class|factor|phase|tanner|mallampati"
 STAGE_LETTER = rf"(?: [bc]| a(?! (?:{TIME}|few|\d+|couple|long) ))?"
+SPREAD_OVER = "mins?|hrs|visits|readings|doses|sessions"
 SCORED = word_set("reflexes pulses is was plus as")
 
 
@@ -65,8 +70,12 @@ def write_tumor_stage(found: Found) -> str:
 def write_roman(found: Found) -> str | None:
     if not all(0 < int(number) <= 12 for number in re.findall(r"\d+", found.text)):
         return None
+    is_noun = found.before(2) in ("this", "that", "risk")  # "At this stage two options remain".
+    if is_noun or found.after() == "times" or (found.before() == "leads" and found.after() == "to"):
+        return None
     text = re.sub(r"(?<=\d) (?:[-–] )?(?=12)", "-", found.text).replace(" ,", ",")
-    text = re.sub(r" ([abc])$", lambda letter: letter[1].upper(), text)
+    case = str.lower if found.before() == "factor" else str.upper
+    text = re.sub(r" ([abc])$", lambda letter: case(letter[1]), text)
     return re.sub(r"\d+", lambda number: ROMAN[int(number[0]) - 1], text)
 
 
@@ -100,15 +109,22 @@ def write_times(found: Found) -> str | None:
     return None if is_size or is_noun or found.before()[-1:].isdigit() else f"x{found[1]}"
 
 
+def write_by(found: Found) -> str | None:
+    """There is no size in "reduce Lantus 20 by 2"."""
+    is_step = found.text == "by" and found.near("reduc|increas|decreas|titrat|taper", 4)
+    return None if is_step and not found.near(rf"\b{LENGTH}\b") else "x"
+
+
 def write_sign(found: Found) -> str | None:
     is_operator = found.before() == "or" or found.before()[-1:].isdigit()
     return None if is_operator else SIGNS[found["sign"]] + found["number"]
 
 
 def write_code(found: Found) -> str | None:
-    return (
-        None if found.before() == "vitamin" and found[1] not in "bd" else found.text.upper().replace(" ", "")
+    is_name = found.before() in ("hepatitis", "hep", "plan") or (
+        found.before() == "vitamin" and found[1] not in "bd"
     )
+    return None if is_name else found.text.upper().replace(" ", "")
 
 
 RULES: list[tuple[str, str | Callable[[Found], str | None]]] = [
@@ -120,9 +136,13 @@ RULES: list[tuple[str, str | Callable[[Found], str | None]]] = [
     (r"gravida (\d\d?) (?:, )?para (\d{1,4})", r"gravida \1, para \2"),
     (rf"[ctls] \d\d?{NO_UNIT}(?: (?:[-/–] )?(?:[ctls] )?\d\d?{NO_UNIT}){{0,6}}", write_levels),
     (rf"([bdgpv]) [1-6]{NO_UNIT}(?! (?:tablets?|daily|times) )", write_code),
+    (r"(?<!\d )u ([1235]00)", r"U-\1"),
+    # Letters that stand for a unit only here.
+    (r"\d\d (?P<it>g)(?= (?:needle|IV|angiocath|catheter|cannula) )", "gauge"),
+    (rf"{N} (?P<it>l)(?= (?:oxygen|O2|nasal|of|per|bolus) )", "liters"),
     # Roman numerals.
     (
-        rf"(?:nerves?|CN|cn) (?P<it>\d\d?(?:(?: ,)?(?: (?:through|to|and|[-–]))? \d\d?){{0,11}}){NO_UNIT}",
+        rf"(?:nerves?|CN|cn|leads?) (?P<it>\d\d?(?:(?: ,)?(?: (?:through|to|and|[-–]))? \d\d?){{0,11}}){NO_UNIT}",
         write_roman,
     ),
     (rf"(?:{STAGED}) (?P<it>\d\d?(?: (?:to|or|and|,) [1-5])?{STAGE_LETTER}){NO_UNIT}", write_roman),
@@ -131,15 +151,19 @@ RULES: list[tuple[str, str | Callable[[Found], str | None]]] = [
     (rf"(?:oh|o|0)(?= {THREAD} )", "0"),
     (rf"(?:{THREAD}|with|using) (?P<it>([2-9]|10) (?:oh|o))", r"\2-0"),
     # Fractions, scores and ratios.
+    (r"(\d\d) and ([1-6]) sevenths?", r"\1 \2/7"),
     (rf"(?P<whole>\d+) and (?P<top>a|[123]) {PART}", write_fraction),
     (rf"(?:(?P<top>a|[123]) )?{PART}(?<!third)(?: (?:of )?an?)?(?= (?:{METRIC}|inch) )", write_fraction),
-    (rf"{N}(?: plus| minus)?(?: (?:over|/) {N}(?: plus(?! \d))?){{1,3}}(?! {TIME} )", write_over),
+    (
+        rf"{N}(?: plus| minus)?(?: (?:over|/) {N}(?: plus(?! \d))?){{1,3}}(?! (?:{TIME}|{SPREAD_OVER}) )",
+        write_over,
+    ),
     (rf"{N}(?: plus| minus)? out of (?:4|5|6|10|15|30)", write_score),
     (rf"1 (?:to|:) (\d{{4,}}){NO_UNIT}", lambda found: f"1:{grouped(found[1])}"),
     (rf"(?:ratio|titer|titre|dilution){IS} (?P<it>(\d+) to (\d+))", r"\2:\3"),
     (r"(\d+) : (\d+)", r"\1:\2"),
     # Sizes: each rule finds every other "by" of a chain, so there are two.
-    *[(rf"{N}(?: {LENGTH})? (?P<it>by|x)(?= {N}(?: {LENGTH} |{NO_UNIT} ))", "x")] * 2,
+    *[(rf"{N}(?: {LENGTH})? (?P<it>by|x)(?= {N}(?: {LENGTH} |{NO_UNIT} ))", write_by)] * 2,
     # Signs and multiples.
     (rf"gleason(?: score| grade)?{IS} (?P<it>(\d) plus (\d))", r"\2+\3"),
     (r"([1-4]) plus(?! or | \d)|(\d+) plus(?= (?:years?|pack) )", r"\1\2+"),
@@ -147,7 +171,8 @@ RULES: list[tuple[str, str | Callable[[Found], str | None]]] = [
     (rf"(?P<sign>minus) (?P<number>{N})", write_sign),
     (rf"(?P<sign>plus|negative) (?P<number>{N})(?= station )", write_sign),
     (rf"(?:score|excess|station|balance){IS} (?P<it>(?P<sign>plus|negative) (?P<number>{N}))", write_sign),
-    (rf"(?:(19|20) )?({any_of(DECADES)})", lambda found: f"{found[1]}{DECADES[found[2]]}s"),
+    (r"([1-9]) hundreds", r"\g<1>00s"),
+    (rf"(?:(19|20|[12]) )?({any_of(DECADES)})", lambda found: f"{found[1]}{DECADES[found[2]]}s"),
 ]
 
 

@@ -1,26 +1,24 @@
 """Flags numbers that are unlikely. What was dictated is written all the same."""
 
-from itertools import pairwise
 from math import inf
 
-from formatting.english.numbers import say_cardinal
-from formatting.english.tables import DRUGS, UNIT_WORDS
-from formatting.page import Kind, Page
+from formatting.english.tables import DRUGS
+from formatting.page import Page
 from formatting.stages.figures.notation import TIME, N
-from formatting.stages.figures.numerals import DOSE_FORMS, DOSE_UNITS
 from formatting.stages.figures.quantities import ALSO_DRUGS, DRUG, MEASURED, MEASURES, PRESSURE
 
 LIMITS = {name.lower(): limit for name, limit in DRUGS.items()}
 MILLIGRAMS = {"mcg": 0.001, "mg": 1.0, "g": 1000.0}
 DOSE = r"(?P<it>(?P<amount>\d[\d,]*(?:\.\d+)?) (?P<unit>mcg|mg|g))"
 DOSES = (rf"{DRUG}(?: (?:to|at|of|dose|is|was|p\.o\.|[A-Z]{{2}})){{0,2}} {DOSE}", rf"{DOSE} of {DRUG}")
+FREQUENCY = r"(?:daily|nightly|once|twice|at bedtime|by mouth|p\.o\.|[btq]\.i\.d\.|PO|[BTQ]ID)"
+ONLY_IN_MILLIGRAMS = 8  # With a lower limit than this, a dose with no unit may be in micrograms.
 SMALLEST_SHARE = 1 / 2000  # Of a drug's limit: a dose below it was most likely said in the wrong unit.
 
 
 def check_numbers(page: Page) -> None:
     check_measures(page)
     check_doses(page)
-    check_neighbours(page)
 
 
 def check_measures(page: Page) -> None:
@@ -46,30 +44,12 @@ def check_measures(page: Page) -> None:
 def check_doses(page: Page) -> None:
     for found in page.find(r"(\d\S* (?:mcg|mg|g|mL|units)) \1"):
         found.doubt("number", f"{found[1]} was said twice.")
+    for found in page.find(rf"{DRUG} (?P<it>{N})(?= {FREQUENCY} )"):
+        if ONLY_IN_MILLIGRAMS <= LIMITS[found["drug"].lower()] < float(found.text):
+            found.doubt("number", f"{found.text} is not a usual dose of {found['drug']}. Listen again.")
     for pattern in DOSES:
         for found in page.find(pattern):
             milligrams = float(found["amount"].replace(",", "")) * MILLIGRAMS[found["unit"]]
             limit = LIMITS[found["drug"].lower()]
             if limit < inf and not limit * SMALLEST_SHARE <= milligrams <= limit:
                 found.doubt("number", f"{found.text} is not a usual dose of {found['drug']}. Listen again.")
-
-
-def check_neighbours(page: Page) -> None:
-    """Of two numbers side by side, a count is spelled out. Any other pair may be one number, misheard."""
-    for index, (first, second) in enumerate(pairwise(page.tokens)):
-        if first.kind is not Kind.NUMBER or not (
-            first.text[0].isdigit() and page.words[index + 1][0].isdigit()
-        ):
-            continue
-        unit, thing = page.word(index + 2), page.word(index + 3)
-        is_dose = unit.lower() in DOSE_UNITS
-        is_size = (
-            thing in DOSE_FORMS if is_dose else "-" in second.text or unit in UNIT_WORDS | {"x", "French"}
-        )
-        if len(first.text) == 1 and is_size and page.word(index - 1) not in LIMITS:
-            first.text, first.kind = say_cardinal(int(first.text)), Kind.WORD
-            second.kind, second.glue = Kind.FIXED, " "
-        elif "/" not in second.text:
-            first.kind = second.kind = Kind.FIXED
-            page.doubt([first, second], "number", f"{first.text} and {second.text} stand side by side.")
-    page.put(page.tokens)

@@ -10,7 +10,9 @@ SYMBOLS = {word: unit for unit in reversed(UNITS) if unit.kind in ("dose", "meas
 SYMBOL = any_of(SYMBOLS)
 PER_TIME = {"minute": "min", "hour": "h", "day": "day", "dose": "dose"}
 PER = rf"(?: (?:per|/) {SYMBOL}(?: (?:per|/) (?:{SYMBOL}|{any_of(PER_TIME)}))?| / {any_of(PER_TIME)})?"
-AMOUNT = rf"(?P<amounts>[\d/]*{N}(?: (?:to|or) {N})?(?: million| billion)?) (?P<unit>{SYMBOL})(?P<per>{PER})"
+AMOUNT = (
+    rf"(?P<amounts>-?[\d/]*{N}(?: (?:to|or) {N})?(?: million| billion)?) (?P<unit>{SYMBOL})(?P<per>{PER})"
+)
 WORD_UNIT = any_of(
     [
         *word_set("beats breaths teaspoon teaspoons"),

@@ -1,7 +1,7 @@
 """Times of day. Without a sign that it is one, "five thirty" stays the number 530."""
 
 from formatting.english.numbers import VALUES, read_pair
-from formatting.english.tables import DRUG_NAMES, UNIT_WORDS, word_set
+from formatting.english.tables import DRUG_NAMES, UNIT_WORDS, any_of, word_set
 from formatting.page import Kind, Page, Reading
 from formatting.stages.figures.dates import NUMERALS, parts_at
 
@@ -11,6 +11,7 @@ TIMED_EVENTS = word_set(
     "began arrived appointment awoke woke admitted onset pronounced scheduled born came seen"
 )
 HALF_DAYS = {"am": "a.m.", "pm": "p.m.", "a.m.": "a.m.", "p.m.": "p.m."}
+UNTIL_A_TIME = rf"(?:to|until) (?:\S+ ){{1,3}}{any_of(HALF_DAYS)}"
 PART_OF_DAY = r"(?:in the|this|that|yesterday|tomorrow) (?:morning|afternoon|evening)|(?:last|at) night"
 
 
@@ -35,7 +36,7 @@ def read_clock(page: Page, start: int) -> Reading | None:
     clock, after = str(hour) if minute is None else f"{hour}:{minute:02}", page.word(end)
     if after in HALF_DAYS:
         return Reading(f"{clock} {HALF_DAYS[after]}", end + 1)
-    if after == "o'clock":
+    if after == "o'clock" or (minute is not None and page.match(UNTIL_A_TIME, end)):
         return Reading(clock, end)
     if minute is None or before not in BEFORE_A_TIME or after in AFTER_A_NUMBER:
         return None

@@ -12,6 +12,8 @@ from formatting.stages.people.names import name_parts
 LETTERS = frozenset(ascii_lowercase)
 STYLES = ("latin", "capitals", "plain")
 EYES_AND_EARS = {"os": "left eye", "ou": "both eyes", "ad": "right ear", "as": "left ear", "au": "both ears"}
+DROPS = r"\b(?:one|two|three|four|five|\d|eye|ear) drop\b|\bdrops\b(?! (?:in|to|when|with)\b)"
+EYE_CUE, EAR_CUE = (re.compile(rf"{DROPS}|\b(?:{cue})\b") for cue in ("ophthalmic|acuity|vision", "otic"))
 NUMBER_ENDS = VALUES.keys() | word_set("hundred thousand million half oh o'clock")
 SPELLED_UNITS = frozenset(spoken for unit in UNITS for spoken in unit.spoken if spoken[1:2] == " ")
 
@@ -86,7 +88,7 @@ def read_abbreviation(page: Page, start: int) -> Reading | None:
     if page.tokens[start].kind is not Kind.WORD and page.words[start].isalpha():
         return None
     before = page.word(start - 1)
-    follows_number = before in NUMBER_ENDS or before[-1:].isdigit()
+    follows_number = before in NUMBER_ENDS or before == "per" or before[-1:].isdigit()
     if reading := (follows_number and read_after_number(page, start)) or read_eye_or_ear(page, start):
         return reading
     known = max(
@@ -113,6 +115,12 @@ def read_after_number(page: Page, start: int) -> Reading | None:
     """Units, "a m" and the "h" of "q six h" become single words, for the stages that read numbers."""
     if page.words[start] == "h" and "q" in page.words[max(start - 5, 0) : start]:
         return Reading("h", start + 1, Kind.WORD)
+    if page.words[start] in ("g", "u"):  # "One g i v", but not "two g i bleeds".
+        own, following = (
+            PHRASES.match(page.words, at) or SHORTHAND.match(page.words, at) for at in (start, start + 1)
+        )
+        if following and following[1] > (own[1] if own else 0):
+            return Reading(page.words[start], start + 1, Kind.WORD)
     for end in (start + 4, start + 3, start + 2):
         spoken = " ".join(page.words[start:end])
         if end <= len(page.words) and (spoken in SPELLED_UNITS or spoken in ("a m", "p m")):
@@ -165,8 +173,8 @@ def read_eye_or_ear(page: Page, start: int) -> Reading | None:
     letters, after = "".join(page.words[start:end]), page.word(end)
     if letters not in EYES_AND_EARS or word in ("as", "ad") or after in LETTERS - set("bqtp"):
         return None
-    nearby = set(page.words[max(start - 6, 0) : end + 3])
-    if nearby & word_set("drop drops otic ophthalmic acuity vision") and "cervical" not in nearby:
+    nearby = " ".join(page.words[max(start - 6, 0) : end + 3])
+    if (EYE_CUE if letters[0] == "o" else EAR_CUE).search(nearby) and "cervical" not in nearby:
         return Reading(EYES_AND_EARS[letters], end)
     if letters in ("as", "ad") or word in ("os", "au") or after in LETTERS:
         return None

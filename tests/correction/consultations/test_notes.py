@@ -89,3 +89,9 @@ def test_the_judge_gives_the_share_of_yes_for_each_quality(server):
     assert shares == {"coherence": 1, "consistency": 0, "fluency": 1, "relevance": 0.5}
     with pytest.raises(LlmError):
         judge_note("A note.", VISIT, server.llm('{"1": "yes"}'))
+
+
+def test_extracts_lose_stammers_but_keep_words_that_look_like_hesitations():
+    visit = "D: What happened?\nP: I, I, I went to the ER, um, for chest pain and had an m r i."
+    assert "Patient: I went to the ER" in (note := write_note(visit, NotePrompt()).text)
+    assert "had an MRI." in note

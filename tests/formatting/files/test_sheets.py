@@ -116,5 +116,9 @@ def test_the_order_of_day_and_month_is_never_guessed():
     assert read_dates(["01/02/2024", "25/03/60"]) == [date(2024, 2, 1), date(1960, 3, 25)]
     with pytest.raises(ValueError, match="another order"):
         read_dates(["25/03/2024", "03/25/2024"])
-    with pytest.raises(ValueError, match="not a date"):
-        read_dates(["31/02/2024"])
+    assert read_dates(["31/02/2024"]) == [None]
+
+
+def test_excels_numbers_are_dates_unless_they_could_be_something_else():
+    assert read_dates(["21269", "45376.58"]) == [date(1958, 3, 25), date(2024, 3, 25)]
+    assert read_dates(["21269", "1958", "99999"]) == [None] * 3
