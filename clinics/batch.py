@@ -1,6 +1,7 @@
 """A batch sheet: one row of details for each recording."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -47,23 +48,26 @@ def read_batch(clinic: Clinic, name: str, data: bytes, order: Order | None = Non
         raise ValueError(
             f"{name} has {len(rows):,} rows under its header, and needs from 1 to {MOST_ROWS:,}."
         )
-    texts = [row.cells[column] for row in rows for column in DATES if row.cells[column]]
-    dates = {text: day.isoformat() for text, day in zip(texts, read_dates(texts, order), strict=True) if day}
+    tidied = [{column: " ".join(text.split()) for column, text in row.cells.items()} for row in rows]
+    texts = [cells[column] for cells in tidied for column in DATES]
+    dates = {
+        text.lower(): day.isoformat()
+        for text, day in zip(texts, read_dates(texts, order), strict=True)
+        if day
+    }
     authors = list(clinic.authors.all())
-    readers = {
-        "birth_date": lambda text: _look_up(dates, text, text, "a date"),
-        "service_date": lambda text: _look_up(dates, text, text, "a date"),
+    readers: dict[str, Callable[[str], Any]] = {
+        **dict.fromkeys(DATES, lambda text: _look_up(dates, text, "clearly a date")),
         "author": lambda text: str(find_author(authors, text).public_id),
-        "work_type": lambda text: _look_up(WORK_TYPES, text.lower(), text, "a work type"),
-        "stat": lambda text: _look_up(STAT, text.lower(), text, "yes or no"),
+        "work_type": lambda text: _look_up(WORK_TYPES, text, "a work type"),
+        "stat": lambda text: _look_up(STAT, text, "yes or no"),
         "record_number": str,
         "patient_name": str,
     }
     files = [PureWindowsPath(row.cells["file"]).name for row in rows]
     counts = Counter(file.casefold() for file in files)
     found = []
-    for row, file in zip(rows, files, strict=True):
-        cells = {column: " ".join(text.split()) for column, text in row.cells.items()}
+    for row, cells, file in zip(rows, tidied, files, strict=True):
         if cells["last_name"]:
             given = cells["first_name"] or cells["patient_name"]
             cells["patient_name"] = ", ".join(filter(None, [cells["last_name"], given]))
@@ -83,7 +87,7 @@ def read_batch(clinic: Clinic, name: str, data: bytes, order: Order | None = Non
     return found
 
 
-def _look_up(table: dict[str, Any], key: str, text: str, expected: str) -> Any:
-    if key not in table:
+def _look_up(table: dict[str, Any], text: str, expected: str) -> Any:
+    if text.lower() not in table:
         raise ValueError(f"“{text}” is not {expected}.")
-    return table[key]
+    return table[text.lower()]

@@ -55,6 +55,7 @@ def test_an_ambiguous_date_is_asked_about(clinic):
     ("sheet", "problem"),
     [
         ("file,author\na.wav,Nobody", "no author called “Nobody”"),
+        ("file,dob\na.wav,31/02/1960", "“31/02/1960” is not clearly a date"),
         ("file,stat\na.wav,maybe", "“maybe” is not yes or no"),
         ("file,patient\na.wav,One\nA.WAV,Two", "several rows"),
     ],
@@ -62,6 +63,16 @@ def test_an_ambiguous_date_is_asked_about(clinic):
 def test_what_cannot_be_read_is_named_and_not_guessed(clinic, sheet, problem):
     row = read_batch(clinic, "sheet.csv", sheet.encode())[0]
     assert problem in row["problems"][0] and not any(row["details"].values())
+
+
+def test_dates_that_lost_their_format_or_have_stray_spaces_are_read(clinic):
+    rows = read_batch(
+        clinic, "a", workbook(["file", "dob", "dos"], ["a", 21269, 45376], ["b", "25  March 1958"])
+    )
+    assert [row["details"] for row in rows] == [
+        {"birth_date": "1958-03-25", "service_date": "2024-03-25"},
+        {"birth_date": "1958-03-25"},
+    ]
 
 
 def test_a_shared_surname_names_no_author():
