@@ -88,8 +88,8 @@ def transport() -> str:
 
 def workers() -> str:
     long_ago = timezone.now() - STALLED
-    oldest = AuditEvent.objects.filter(at__lt=long_ago).first()
-    if oldest and not hasattr(oldest, "seal"):
+    due = AuditEvent.objects.filter(at__lt=long_ago).first()
+    if due and not hasattr(due, "seal"):
         raise ValueError("the sweep is not running: check the beat and pipeline processes")
     drafting = Dictation.objects.filter(state=State.DRAFTING)
     if (

@@ -2,11 +2,16 @@
 
 import os
 import secrets
+import shutil
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+# Seconds: longer than any upload, training run or backup.
+LEFT_OVER_AFTER = 24 * 3600
 
 
 def data_folder() -> Path:
@@ -17,6 +22,14 @@ def prepare(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / "tmp").mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def clear_leftovers(folder: Path) -> None:
+    """A killed process leaves its uploads and working copies behind, where no erasure would find them."""
+    for path in (folder / "tmp").iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - LEFT_OVER_AFTER:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def secret_key(folder: Path) -> str:

@@ -4,6 +4,24 @@ import json
 import logging
 import traceback
 
+OURS = {
+    "dictaloop",
+    "clinics",
+    "crowd",
+    "lm_training",
+    "records",
+    "correction",
+    "scoring",
+    "speech",
+    "formatting",
+}
+PLUMBING = {"django", "celery", "kombu", "gunicorn"}
+
+
+def is_discreet(record: logging.LogRecord) -> bool:
+    """Below ERROR, other libraries quote what they handle: an LLM's prompt, or the bytes of a PDF."""
+    return record.levelno >= logging.ERROR or record.name.partition(".")[0] in OURS | PLUMBING
+
 
 class Formatter(logging.Formatter):
     """Gives an exception's type and place but never its message, which may quote a patient's record."""

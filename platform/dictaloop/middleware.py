@@ -1,10 +1,13 @@
 import time
 from collections.abc import Callable
+from typing import Any
 
 from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
@@ -55,6 +58,14 @@ def never_store(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> HttpResponseRedirect:
+        """A form's own address may take only POST, so signing in leads back to the page that held it."""
+        if request.method == "POST":
+            return redirect_to_login(request.headers.get("Referer", "/"))
+        return super().handle_no_permission(request, view_func)
 
 
 def require_second_factor(get_response: Handler) -> Handler:

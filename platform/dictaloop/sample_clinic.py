@@ -61,9 +61,8 @@ def seed() -> None:
             run_now(clinic, actor=people["admin"])
         send(rows[FOR_CROWD_R], Queue.TRANSCRIBE)
         send(rows[FOR_CROWD_T])
-    for dictation in Dictation.objects.filter(author__user=people["clinician"], state=State.DELIVERED)[
-        :SIGNED
-    ]:
+    ready = Dictation.objects.filter(author__user=people["clinician"], state=State.DELIVERED)
+    for dictation in ready[:SIGNED]:
         if filing := finished_filing(dictation):
             seen = signing.version_of(dictation, filing)
             signing.sign(dictation, filing.revision.text, seen=seen, actor=people["clinician"])
@@ -73,8 +72,8 @@ def seed() -> None:
 def new_logins() -> str:
     """Passwords are kept only as hashes, so each start makes new ones."""
     lines = ["Sign in as anyone below. The speech is synthetic and the people are fictional.\n"]
-    for login in PEOPLE:
-        user, password = User.objects.get(email=f"{login}@example.org"), secrets.token_hex(6)
+    for user in User.objects.order_by("pk")[: len(PEOPLE)]:
+        password = secrets.token_hex(6)
         user.set_password(password)
         user.save()
         lines.append(f"  {user.email:<24}{password}")

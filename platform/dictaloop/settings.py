@@ -9,7 +9,7 @@ import django_stubs_ext
 from csp.constants import NONCE, NONE, SELF
 from django.conf import global_settings
 
-from dictaloop import home
+from dictaloop import home, logs
 
 django_stubs_ext.monkeypatch()
 env = os.environ.get
@@ -17,6 +17,10 @@ env = os.environ.get
 DATA = home.prepare(home.data_folder())
 SITE_URL = (env("DICTALOOP_URL") or "http://127.0.0.1:8000").rstrip("/")
 SITE_HOST = urlsplit(SITE_URL).hostname
+if urlsplit(SITE_URL).scheme not in ("http", "https") or not SITE_HOST or urlsplit(SITE_URL).path:
+    raise ValueError(
+        f"DICTALOOP_URL must be like https://dictaloop.example.org, with no path: not {SITE_URL}"
+    )
 LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 BEYOND_LOOPBACK = SITE_HOST not in LOOPBACK
 DEMO = env("DICTALOOP_DEMO") == "1"
@@ -61,7 +65,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "dictaloop.middleware.SignInRequired",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -193,6 +197,7 @@ CELERY_TASK_ROUTES = {
     "dictaloop.tasks.draft": {"queue": "drafting"},
     "dictaloop.tasks.prepare_playback": {"queue": "drafting"},
     "lm_training.cycles.tasks.run_*": {"queue": "training"},
+    "records.tasks.check_audit_log": {"queue": "training"},
     "clinics.tasks.deliver*": {"queue": "delivery"},
 }
 CELERY_BEAT_SCHEDULE = {
@@ -212,9 +217,16 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": "dictaloop.logs.Formatter"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "json", "filters": [logs.is_discreet]}
+    },
     "root": {"handlers": ["console"], "level": LOG_LEVEL},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        # A fault in the middle of a download reaches gunicorn, whose own handler would print its message.
+        "gunicorn.error": {"handlers": [], "propagate": True},
+    },
 }
 
 from clinics.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: E402, F401

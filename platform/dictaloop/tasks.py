@@ -1,9 +1,10 @@
 """Each task imports what it runs, so that a worker holds only the libraries of its own queue."""
 
 from celery import shared_task
+from django.conf import settings
 from django.core.management import call_command
 
-from dictaloop import broker, pipeline
+from dictaloop import broker, home, pipeline
 from records.models import Dictation
 
 
@@ -20,6 +21,7 @@ def sweep() -> None:
 @shared_task
 def tidy() -> None:
     broker.forget_delivered()
+    home.clear_leftovers(settings.DATA)
     call_command("clearsessions")
 
 

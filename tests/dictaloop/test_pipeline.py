@@ -106,3 +106,12 @@ def test_the_sweep_makes_up_for_a_lost_message():
     pipeline.sweep()
     assert Job.objects.get().dictation == dictation
     assert not Dictation.objects.get().unsettled
+
+
+def test_the_sweep_asks_again_for_the_audio_of_one_that_is_typed_from_scratch(monkeypatch):
+    hints = []
+    monkeypatch.setattr(pipeline, "hint", lambda *message: hints.append(message))
+    dictation = make_dictation(make_clinic(), State.FAILED, audio="original")
+    move(dictation, State.TRANSCRIBING, actor=None)
+    pipeline.sweep(), pipeline.sweep(), lapse_leases(), pipeline.sweep()
+    assert hints == [("dictaloop.tasks.prepare_playback", dictation.pk)] * 2

@@ -1,3 +1,4 @@
+import os
 import socket
 import sqlite3
 import stat
@@ -6,6 +7,7 @@ import sys
 
 import pytest
 
+from dictaloop import home
 from dictaloop.cli import COMMANDS
 from installs import dictaloop_in
 
@@ -51,6 +53,34 @@ def test_data_is_private_and_a_newer_database_is_refused(tmp_path):
             "INSERT INTO django_migrations (app, name, applied) VALUES ('records', '9999_next', '2030-01-01')"
         )
     assert "newer Dictaloop" in one_line(dictaloop_in(data, "serve", "--port", 0))
+
+
+@pytest.mark.parametrize("address", ["dictaloop.example.org", "https://example.org/dictaloop"])
+def test_an_address_that_cannot_work_is_named(tmp_path, address):
+    assert "DICTALOOP_URL must" in one_line(dictaloop_in(tmp_path, "doctor", DICTALOOP_URL=address))
+
+
+def test_no_library_logs_a_patient_at_any_level(tmp_path):
+    script = """
+import logging
+logging.getLogger("openai._base_client").debug("prompt: %s", "Fictional")
+logging.getLogger("pypdf").warning("bad bytes: %s", "Fictional")
+logging.getLogger("gunicorn.error").error("Error handling request", exc_info=ValueError("Fictional"))
+logging.getLogger("records").debug("our own")
+"""
+    log = dictaloop_in(tmp_path, "shell", "-c", script, DICTALOOP_LOG_LEVEL="debug").stderr
+    assert "our own" in log and "ValueError" in log and "Fictional" not in log
+
+
+def test_what_a_killed_process_left_behind_is_cleared_once_it_is_old(tmp_path):
+    scratch = home.prepare(tmp_path) / "tmp"
+    (scratch / "folder").mkdir()
+    for name in ("folder/audio", "upload", "under-way"):
+        (scratch / name).touch()
+    for name in ("folder", "upload"):
+        os.utime(scratch / name, (0, 0))
+    home.clear_leftovers(tmp_path)
+    assert [path.name for path in scratch.iterdir()] == ["under-way"]
 
 
 def test_the_deployment_checks_are_clean_behind_tls(tmp_path):

@@ -9,6 +9,8 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 import django
 from django.conf import settings
 
+from dictaloop import home
+
 # Each queue, with its worker's threads. A queue has a process of its own, so that none holds up another.
 WORKERS = {"recognition": 1, "drafting": 4, "pipeline": 2, "delivery": 8, "training": 1}
 PROCESSES = ["web", *WORKERS, "beat"]
@@ -26,6 +28,8 @@ def run(args: Namespace) -> None:
     os.umask(0o077)
     if args.supervised:
         threading.Thread(target=stop_with_parent, daemon=True).start()
+    # The hourly task does this too, but on one host only.
+    home.clear_leftovers(settings.DATA)
     if args.process == "setup":
         set_up()
     elif args.process == "web":
