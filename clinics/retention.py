@@ -20,7 +20,7 @@ def expire() -> None:
     for clinic in Clinic.objects.exclude(text_retention_days=None):
         # A split recording goes with the first of its parts, which must wait until each has audio of its own.
         uncut = Dictation.objects.filter(source=OuterRef("source"), state__in=[State.DRAFTING, State.FAILED])
-        due = _finished(clinic, clinic.text_retention_days).exclude(state=State.SPLIT).filter(~Exists(uncut))
+        due = finished(clinic, clinic.text_retention_days).exclude(state=State.SPLIT).filter(~Exists(uncut))
         for batch in _batches(due):
             with transaction.atomic():
                 releases.lock_releases(clinic.pk)
@@ -30,14 +30,14 @@ def expire() -> None:
         open_parts = Dictation.objects.filter(source=OuterRef("pk")).exclude(
             state__in=[*CLOSED, State.DELIVERED]
         )
-        due = _finished(clinic, clinic.audio_retention_days).exclude(audio="", playback="")
+        due = finished(clinic, clinic.audio_retention_days).exclude(audio="", playback="")
         for batch in _batches(due.filter(~Exists(open_parts))):
             with transaction.atomic():
                 for dictation in _still_due(batch):
                     erasure.expire_audio(dictation)
 
 
-def _finished(clinic: Clinic, days: int | None) -> QuerySet[Dictation]:
+def finished(clinic: Clinic, days: int | None) -> QuerySet[Dictation]:
     """Closed, or delivered where no author can sign, with nothing to send and no change in the period."""
     since = _midnight() - timedelta(days=days or 0)
     changed = Revision.objects.filter(dictation=OuterRef("pk"), created_at__gte=since)

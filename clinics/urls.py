@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from clinics.views import authors, delivery, dictation, settings, uploading, worklist
+from clinics.views import access, authors, delivery, dictation, settings, uploading, worklist
 
 one_dictation = [
     path("", dictation.dictation, name="dictation"),
@@ -50,6 +50,7 @@ app_name = "clinics"
 urlpatterns = [
     path("", worklist.worklist, name="worklist"),
     path("reports.zip", worklist.download_many, name="download_many"),
+    path("signed-in/", access.signed_in, name="signed_in"),
     path("upload/", uploading.upload, name="upload"),
     path("upload/sheet/", uploading.sheet, name="sheet"),
     path("dictations/<uuid:public_id>/", include(one_dictation)),

@@ -2,11 +2,14 @@ from typing import Any
 
 from django import forms
 
+from clinics import retention
 from formatting.style import CHOICES, Style
-from records.models import Author, Clinic, Genre, Normal
+from records.models import Author, Clinic, Genre, Normal, Term
 
 
 class ClinicForm(forms.ModelForm):
+    sure = forms.BooleanField(label="Yes, remove them", required=False, widget=forms.HiddenInput)
+
     class Meta:
         model = Clinic
         fields = [
@@ -32,15 +35,27 @@ class ClinicForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if not self.instance.llm_allowed:
-            self.fields[
-                "llm_accepted"
-            ].help_text = "None goes there now: the service's admin has not allowed it."
+            self.fields["llm_accepted"].help_text = "None goes there now: the admin has not allowed it."
 
     def clean(self) -> None:
         audio, text = (self.cleaned_data.get(f"{part}_retention_days") for part in ("audio", "text"))
         if audio and text and audio > text:
             self.add_error(
                 "audio_retention_days", "Audio is erased with its text, so it cannot be kept longer."
+            )
+        elif not self.cleaned_data.get("sure"):
+            self._ask_before_expiring("audio", audio)
+            self._ask_before_expiring("text", text)
+
+    def _ask_before_expiring(self, part: str, days: int | None) -> None:
+        """A 7 that was meant as years would erase nearly all of a clinic's records within the hour."""
+        field = f"{part}_retention_days"
+        if days and field in self.changed_data and (count := retention.finished(self.instance, days).count()):
+            self.fields["sure"].widget = forms.CheckboxInput()
+            self.add_error(
+                field,
+                f"Within the hour, this removes the {part} of up to {count:,} of your dictations for good. "
+                "If you mean it, tick the box below.",
             )
 
 
@@ -135,7 +150,7 @@ class TermsForm(forms.Form):
         self.fields["type"].choices = choices  # type: ignore[attr-defined]
 
     def clean(self) -> None:
-        """Leaves each term's text, type and source in `terms`."""
+        """Leaves them, unsaved, in `terms`: first the typed ones, then the list's."""
         from formatting.files.sheets import MOST_BYTES
         from scoring.term_lists import read_terms
 
@@ -147,10 +162,12 @@ class TermsForm(forms.Form):
                 terms += [(text, kind, sheet.name[:200]) for text, kind in listed]
             except ValueError as error:
                 raise forms.ValidationError(str(error)) from None
-        self.terms = [(" ".join(text.split()), kind, source) for text, kind, source in terms]
+        self.terms = [
+            Term(text=" ".join(text.split()), type=kind, source=source) for text, kind, source in terms
+        ]
         if not self.terms and not self.errors:
             raise forms.ValidationError("Type some words, or choose a list.")
-        if any(len(text) > 200 for text, _, _ in self.terms):
+        if any(len(term.text) > 200 for term in self.terms):
             raise forms.ValidationError("A term may have 200 characters at most. Put each on its own line.")
 
 

@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from records.access import SignedInRequest, only
@@ -19,3 +20,9 @@ def own_clinic(request: SignedInRequest) -> Clinic:
 def find_dictation(request: SignedInRequest, public_id: UUID) -> Dictation:
     visible = Dictation.objects.visible_to(request.user).select_related("clinic", "author")
     return get_object_or_404(visible, public_id=public_id)
+
+
+@readers
+def signed_in(request: SignedInRequest) -> HttpResponse:
+    """A page asks here to keep its session alive, and before it sends what someone has typed."""
+    return HttpResponse(status=204)

@@ -13,7 +13,7 @@ from clinics.forms.settings import AuthorForm, NormalForm
 from clinics.views.access import members, own_clinic, staff
 from records import audit
 from records.access import SignedInRequest
-from records.models import Author, Normal, Role
+from records.models import Author, Normal, Role, State
 
 
 def _managed(request: SignedInRequest) -> QuerySet[Author]:
@@ -35,8 +35,9 @@ def authors(request: SignedInRequest) -> HttpResponse:
 @members
 def author(request: SignedInRequest, public_id: UUID) -> HttpResponse:
     author = get_object_or_404(_managed(request), public_id=public_id)
-    # The name of an author who can sign is on their signatures, so only an author with no login is renamed.
-    form = None if author.user_id else AuthorForm(request.POST or None, instance=author)
+    # A signed report shows this name, and never changes.
+    fixed = request.user.role != Role.STAFF or author.dictations.filter(state=State.SIGNED).exists()
+    form = None if fixed else AuthorForm(request.POST or None, instance=author)
     if form and form.is_valid():
         with transaction.atomic():
             audit.record("author.changed", actor=request.user, subject=form.save())

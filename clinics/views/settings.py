@@ -13,9 +13,10 @@ from clinics import keys
 from clinics.forms.dictations import problems
 from clinics.forms.settings import ArchiveForm, ClinicForm, KeyForm, StyleForm, TermsForm
 from clinics.views.access import members, own_clinic, staff
+from clinics.vocabulary import add_terms, drop_term
 from records import audit, corpus
 from records.access import SignedInRequest
-from records.models import Archive, Term
+from records.models import Archive
 from records.paging import paginate
 
 SAMPLE = (
@@ -31,9 +32,11 @@ def general(request: SignedInRequest) -> HttpResponse:
     form = ClinicForm(request.POST or None, instance=own_clinic(request))
     if form.is_valid():
         with transaction.atomic():
-            form.instance.save(update_fields=form.changed_data)
-            changed = " ".join(form.changed_data)
-            audit.record("clinic.changed", actor=request.user, subject=form.instance, fields=changed)
+            changed = [name for name in form.changed_data if name != "sure"]
+            form.instance.save(update_fields=changed)
+            audit.record(
+                "clinic.changed", actor=request.user, subject=form.instance, fields=" ".join(changed)
+            )
         messages.success(request, "Saved the settings.")
         return redirect("clinics:settings")
     return render(request, "clinics/settings/general.html", {"form": form})
@@ -74,15 +77,8 @@ def vocabulary(request: SignedInRequest) -> HttpResponse:
     clinic = own_clinic(request)
     form = TermsForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with transaction.atomic():
-            known = {text.casefold() for text in clinic.terms.values_list("text", flat=True)}
-            terms = {
-                text.casefold(): Term(clinic=clinic, text=text, type=kind, source=source)
-                for text, kind, source in form.terms
-            }
-            added = Term.objects.bulk_create([terms[key] for key in terms if key not in known], 1000)
-            audit.record("terms.added", actor=request.user, subject=clinic, terms=len(added))
-        messages.success(request, f"Added {len(added):,} to the vocabulary.")
+        added = add_terms(clinic, form.terms, actor=request.user)
+        messages.success(request, f"Added {added:,} to the vocabulary.")
         return redirect("clinics:vocabulary")
     context = {"form": form, "page": paginate(request, clinic.terms.all())}
     return render(request, "clinics/settings/vocabulary.html", context)
@@ -90,10 +86,9 @@ def vocabulary(request: SignedInRequest) -> HttpResponse:
 
 @require_POST
 @members
-@transaction.atomic
 def remove_term(request: SignedInRequest, pk: int) -> HttpResponse:
-    get_object_or_404(own_clinic(request).terms, pk=pk).delete()
-    audit.record("terms.removed", actor=request.user, subject=own_clinic(request), terms=1)
+    term = get_object_or_404(own_clinic(request).terms, pk=pk)
+    drop_term(term, whole_list="list" in request.POST, actor=request.user)
     return redirect("clinics:vocabulary")
 
 

@@ -39,7 +39,7 @@ ACCESS = [
         crowd:worker_statement crowd:clinic_statement cycles:*"""),
     (ADMIN | STAFF, "records:invite_to_clinic records:person clinics:erase"),
     (ADMIN | STAFF | OTHERS_STAFF, "records:people"),
-    (ADMIN | CLINIC | OTHERS, "clinics:worklist clinics:download_many"),
+    (ADMIN | CLINIC | OTHERS, "clinics:worklist clinics:download_many clinics:signed_in"),
     (CLINIC | OTHERS, "clinics:upload clinics:sheet clinics:vocabulary"),
     (ADMIN | CLINIC, """
         clinics:dictation clinics:audio clinics:download clinics:history clinics:correct

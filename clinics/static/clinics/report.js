@@ -1,6 +1,6 @@
 // Listening while reading, walking the blanks, and not losing an edit.
 
-import { staySignedInWhile } from "./session.js";
+import { sendOnlyIfSignedIn, staySignedInWhile } from "./session.js";
 
 const audio = document.getElementById("audio");
 const form = document.getElementById("report");
@@ -8,6 +8,7 @@ let typedAt = 0;
 
 document.addEventListener("input", () => (typedAt = Date.now()));
 staySignedInWhile(() => Date.now() - typedAt < 60_000 || (audio && !audio.paused));
+document.querySelectorAll("form:has(textarea)").forEach(sendOnlyIfSignedIn);
 
 document.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape" || !audio) return;
@@ -42,7 +43,7 @@ if (form) {
   });
   text.addEventListener("input", count);
   form.addEventListener("click", ({ target }) => (withBlanks.required = target.id === "sign" && !panel.hidden));
-  form.addEventListener("submit", () => (leaving = true));
+  form.addEventListener("submit", (event) => (leaving = !event.defaultPrevented));
   addEventListener("beforeunload", (event) => {
     if (!leaving && (text.value !== text.defaultValue || "unsaved" in text.dataset)) event.preventDefault();
   });

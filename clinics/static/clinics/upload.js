@@ -1,7 +1,7 @@
 // One row for each recording. A sheet fills the rows in, and another engine's transcript rides with its recording.
 
 import { isRecording, offerRecording } from "./recorder.js";
-import { staySignedInWhile } from "./session.js";
+import { csrfToken, staySignedInWhile } from "./session.js";
 
 const SHEET = /\.(csv|tsv|xlsx|xls)$/i;
 const TRANSCRIPT = /\.(txt|json)$/i;
@@ -34,8 +34,7 @@ function post(url, body, onProgress = () => {}) {
     const request = new XMLHttpRequest();
     request.open("POST", url);
     request.responseType = "json";
-    // The cookie, not the page's token, which goes stale when someone signs in again in another tab.
-    request.setRequestHeader("X-CSRFToken", document.cookie.match(/csrftoken=(\w+)/)?.[1] ?? "");
+    request.setRequestHeader("X-CSRFToken", csrfToken());
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     request.onloadend = () => {
       const signedOut = request.status === 403 || request.responseURL.includes("/login/");

@@ -1,9 +1,11 @@
 from datetime import date
 
 import pytest
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from clinics_factories import AWKWARD
+from browsing import press
+from clinics_factories import AWKWARD, make_report
 from factories import PASSWORD, write_tone
 from records import workflow
 from records.invitations import enrol, invitation_link
@@ -81,6 +83,25 @@ def test_from_invitation_to_a_signed_report(
     with page.expect_download() as download:
         page.get_by_role("link", name="Download Text").click()
     assert "Potassium 4.0." in download.value.path().read_text()
+
+
+def test_an_idle_sign_out_costs_the_author_nothing_that_they_typed(doctor, page_as):
+    dictation, page = make_report(doctor), page_as(doctor)
+    page.goto(address := f"/clinic/dictations/{dictation.public_id}/")
+    page.get_by_label("Report", exact=True).fill("PLAN: Rest.")
+    other_tab = page.context.new_page()
+    other_tab.goto(address)
+    Session.objects.all().delete()
+    press(page, "Sign")
+    expect(page.get_by_role("alert")).to_contain_text("You have been signed out")
+    other_tab.evaluate("document.getElementById('report').submit()")
+    other_tab.get_by_label("Email").fill(doctor.email)
+    other_tab.get_by_label("Password").fill(PASSWORD)
+    press(other_tab, "Sign in")
+    expect(other_tab.get_by_label("Report", exact=True)).to_be_visible()
+    press(page, "Sign")
+    expect(page.get_by_text("Signed by Ada Okafor")).to_be_visible()
+    assert dictation.latest(Kind.SIGNED).text == "PLAN: Rest."
 
 
 def test_the_style_preview_is_live_and_the_api_page_needs_no_other_site(

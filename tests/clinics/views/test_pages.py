@@ -2,12 +2,14 @@ import csv
 import io
 import re
 import zipfile
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import escape
 
 from clinics import details, signing
@@ -16,7 +18,7 @@ from clinics.models import Message
 from clinics_factories import AWKWARD, REPORT, follow, make_report, seen, sign
 from factories import make_admin, make_clinic, make_clinician, make_dictation, make_worker
 from records import workflow
-from records.models import AuditEvent, Dictation, Kind, State
+from records.models import AuditEvent, Clinic, Dictation, Kind, State
 
 
 def url(name, *things):
@@ -177,12 +179,39 @@ def test_settings_are_checked_and_saved(clinic, staff, visit):
     terms = SimpleUploadedFile("terms.csv", b"Term;Type\nfinerenone;Drug\nOakhaven;anatomy\n")
     client.post(url("vocabulary"), {"words": "Oakhaven\r\n\r\noakhaven"})
     client.post(url("vocabulary"), {"sheet": terms})
-    assert set(clinic.terms.values_list("text", "source")) == {("oakhaven", ""), ("finerenone", "terms.csv")}
+    assert set(clinic.terms.values_list("text", "source")) == {("Oakhaven", ""), ("finerenone", "terms.csv")}
 
     secret = client.post(url("keys"), {"name": "Desk"}).context["secret"]
     assert secret not in client.get(url("keys")).text
     client.post(url("revoke_key", clinic.api_keys.get()))
     assert client.get("/api/v1/authors/", headers={"Authorization": f"Bearer {secret}"}).status_code == 401
+
+
+def test_a_listed_term_that_is_typed_in_is_trained_on_and_outlasts_its_list(clinic, staff, visit):
+    client, other = visit(staff), make_clinic().terms.create(text="ulna", source="a.csv")
+    sheet = SimpleUploadedFile("a.csv", b"term,type\nfinerenone,drug\nulna,anatomy\nradius,anatomy")
+    client.post(url("vocabulary"), {"sheet": sheet})
+    client.post(url("vocabulary"), {"words": "Finerenone"})
+    client.post(url("remove_term", clinic.terms.get(text="ulna").pk), {"list": ""})
+    assert list(clinic.terms.values_list("text", "type", "source")) == [("Finerenone", "drug", "")]
+    assert other.clinic.terms.exists()
+
+
+def test_a_period_that_would_erase_records_at_once_must_be_confirmed(clinic, staff, visit):
+    make_dictation(clinic, State.SIGNED, state_since=timezone.now() - timedelta(days=40))
+    client, form = visit(staff), {"time_zone": "UTC", "text_retention_days": 7}
+    page = client.post(url("settings"), form).text
+    assert "up to 1 of your dictations" in page and 'type="checkbox" name="sure"' in page
+    assert not Clinic.objects.get().text_retention_days
+    client.post(url("settings"), form | {"sure": "on"})
+    assert Clinic.objects.get().text_retention_days == 7
+
+
+def test_an_authors_name_can_be_mended_until_it_is_on_a_signature(clinic, doctor, staff, visit):
+    visit(staff).post(url("author", doctor.author), {"name": "Ada Okafor MD"})
+    sign(make_report(doctor))
+    visit(staff).post(url("author", doctor.author), {"name": "Someone Else"})
+    assert clinic.authors.get().name == "Ada Okafor MD"
 
 
 def test_a_clinician_manages_their_own_normals_only(clinic, doctor, staff, visit):
