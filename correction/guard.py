@@ -10,6 +10,7 @@ from correction.edits import Edit
 from correction.language import Language
 from correction.sounds import ALIKE, SoundIndex, differences, likeness
 from correction.tokens import bare, keys_of
+from formatting.english.opposites import reverses
 from scoring.critical import CriticalError, critical_changes
 from scoring.normaliser import normalise
 from scoring.terms import Lexicon
@@ -80,6 +81,8 @@ class Guard:
         if not (plausible or backed):
             return None
         changes = critical_changes(before, after) or critical_changes(edit.before, edit.after)
+        if reverses(keys_of(edit.before.split()), keys_of(edit.after.split())):
+            changes.append(CriticalError("opposite", edit.before, edit.after))
         if changes and not self._mends_drug(edit.before, edit.after, changes):
             return _offer(edit, changes)
         if backed and len(edit.before.split()) - len(edit.after.split()) > MOST_DROPPED:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from correction.consultations.replies import object_of
 from correction.examples import PromptExample
 from correction.llm import Message
 
@@ -63,20 +64,11 @@ def request(question: Mapping[str, Any], examples: Sequence[PromptExample], *, r
     messages.append(_message("user", {name: part for name, part in question.items() if part}))
     words, text = len(question["passage"].split()), {"type": "string"}
     if rewrite:
-        return Request(messages, _object({"why": text, "corrected": text}), 2 * (words + TOKENS_PER_EDIT))
+        return Request(messages, object_of(why=text, corrected=text), 2 * (words + TOKENS_PER_EDIT))
     # A small model goes on listing edits for as long as the schema lets it.
     most = min(len(question["doubtful"]) + words // 100 + 1, MOST_EDITS)
-    edits = {"type": "array", "items": _object(dict.fromkeys(FIELDS, text)), "maxItems": most}
-    return Request(messages, _object({"edits": edits}), TOKENS_PER_EDIT * (most + 1))
-
-
-def _object(properties: Mapping[str, object]) -> dict[str, object]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
+    edits = {"type": "array", "items": object_of(**dict.fromkeys(FIELDS, text)), "maxItems": most}
+    return Request(messages, object_of(edits=edits), TOKENS_PER_EDIT * (most + 1))
 
 
 def _message(role: str, content: Mapping[str, object]) -> Message:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from correction.choice import Chooser
 from correction.examples import PromptExample
@@ -11,6 +11,7 @@ from correction.language import MODEL, Language
 from correction.llm import Usage
 from correction.proofreading import LlmStage
 from correction.rewrites import PhraseTable, Rewriter
+from scoring.scores import Scores
 from speech.fusion import Nats
 
 SETTINGS = "corrections.json"
@@ -30,6 +31,12 @@ class Trial:
     enabled: bool = False
     usage: Usage = field(default_factory=Usage)
     note: str = ""
+
+    @classmethod
+    def between(cls, stage: str, mode: str, before: Scores, after: Scores, **details: Any) -> Self:
+        return cls(
+            stage, mode, after.words, before.wer, after.wer, before.term_errors, after.term_errors, **details
+        )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from correction.consultations.support import EXTRACTS, check_note
 from correction.consultations.turns import retold
 from correction.llm import Llm, LlmUnreachable
 from correction.release import Release
-from lm_training.consultations_gate import is_no_worse, measure_notes, own_llm
+from lm_training.consultations_gate import is_no_worse, measure_notes
 from lm_training.material import Example, Material, Progress
 from scoring.normaliser import MARKUP
 from scoring.speakers import Turn, is_consultation, read_turns, score_speakers, write_turns
@@ -89,7 +89,7 @@ def _choose_labeller(
     for name, rival in rivals.items():
         pairs = []
         for example, case in zip(tune, cases, strict=True):
-            assigned = rival.assign(case.words, case.evidence, own_llm(llm, example))
+            assigned = rival.assign(case.words, case.evidence, example.reader(llm))
             if assigned.unreachable:
                 return learned
             pairs.append((example.labelled, write_turns(assigned.turns)))

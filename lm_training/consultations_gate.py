@@ -8,10 +8,10 @@ from correction.consultations.extracts import headings_of
 from correction.consultations.judging import facts_covered
 from correction.consultations.notes import NotePrompt, sections_of, summarise
 from correction.consultations.support import check_note
-from correction.drafting import draft
 from correction.llm import Llm, LlmError, LlmUnreachable
 from correction.release import Release
 from formatting.style import Style
+from lm_training.drafts import draft_example
 from lm_training.material import Example
 from scoring.speakers import SpeakerScores, is_consultation, score_speakers
 from scoring.terms import Lexicon
@@ -28,10 +28,6 @@ class NoteScores:
     failed: int = 0  # visits for which the LLM gave no note
 
 
-def own_llm(llm: Llm, example: Example) -> Llm:
-    return llm.caching_in(example.replies) if example.replies else llm
-
-
 def measure_notes(
     prompt: NotePrompt, examples: Sequence[Example], llm: Llm, lexicon: Lexicon | None = None
 ) -> NoteScores:
@@ -40,7 +36,7 @@ def measure_notes(
     for example in examples:
         headings = headings_of(Style(headings=tuple(sections_of(example.note))))
         try:
-            note = summarise(example.labelled, prompt, own_llm(llm, example), headings)
+            note = summarise(example.labelled, prompt, example.reader(llm), headings)
         except LlmUnreachable:
             raise
         except LlmError:
@@ -56,21 +52,10 @@ def is_no_worse(new: NoteScores, old: NoteScores) -> bool:
 
 
 def measure_speakers(release: Release, dev: Sequence[Example], llm: Llm | None) -> SpeakerScores:
-    pairs = []
-    for example in dev:
-        drafted = draft(
-            example.evidence,
-            release,
-            author=example.author,
-            hypotheses=example.hypotheses,
-            llm=llm and own_llm(llm, example),
-            text_only=True,
-            consultation=True,
-        )
-        if drafted.llm_unreachable:
-            raise LlmUnreachable("The release assigns speakers by the LLM, which could not be reached.")
-        pairs.append((example.labelled, drafted.turns))
-    return score_speakers(pairs)
+    drafts = (draft_example(example, release, llm, consultation=True) for example in dev)
+    return score_speakers(
+        (example.labelled, drafted.turns) for example, drafted in zip(dev, drafts, strict=True)
+    )
 
 
 def judge_consultations(

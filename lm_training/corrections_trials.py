@@ -80,11 +80,7 @@ class Bench:
         return winner.setting if won else None
 
     def record(self, stage: str, mode: str, scores: Scores, **details: Any) -> None:
-        before = self.standing.scores
-        missed = [sum(len(each.missed_terms) for each in side.recordings) for side in (before, scores)]
-        self.trials.append(
-            Trial(stage, mode, scores.words, before.wer, scores.wer, missed[0], missed[1], **details)
-        )
+        self.trials.append(Trial.between(stage, mode, self.standing.scores, scores, **details))
 
     def score(self, texts: Iterable[str]) -> Scores:
         return score(zip((item.lesson.example.text for item in self.items), texts, strict=True))

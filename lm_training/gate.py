@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from correction.drafting import draft
 from correction.llm import Llm, LlmUnreachable
 from correction.release import Release
 from lm_training.consultations_gate import judge_consultations
+from lm_training.drafts import draft_example
 from lm_training.material import Example, Progress
-from lm_training.splits import Minimum
+from lm_training.splits import Minimum, Tally
 from scoring.bootstrap import paired_bootstrap
 from scoring.scores import Scores, score
 from scoring.terms import Lexicon
@@ -62,12 +62,14 @@ def judge(
     `anchors` are releases that were live before. The margin is counted from the best of them and the
     live one, so that it cannot be spent again with each release.
     """
+    # Any two releases tie on a dictation that has nothing to draft from.
+    dev = [example for example in dev if example.evidence is not None or example.hypotheses]
     if not dev:
-        return Verdict(False, _too_small(0, 0, minimum))
+        return Verdict(False, minimum.lack(Tally()))
     releases = [candidate, live, *(anchor for anchor in anchors if anchor.folder != live.folder)]
     try:
         scores = [
-            draft_and_score(release, dev, lexicon, llm, _part(progress, at, len(releases)))
+            _draft_and_score(release, dev, lexicon, llm, _part(progress, at, len(releases)))
             for at, release in enumerate(releases)
         ]
         figures = [_figures(each) for each in scores]
@@ -104,10 +106,10 @@ def measure(
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """One release's figures on a dev set, with none of its text."""
-    return _figures(draft_and_score(release, dev, lexicon, llm, progress))
+    return _figures(_draft_and_score(release, dev, lexicon, llm, progress))
 
 
-def draft_and_score(
+def _draft_and_score(
     release: Release,
     dev: Sequence[Example],
     lexicon: Lexicon | None = None,
@@ -116,25 +118,15 @@ def draft_and_score(
 ) -> Scores:
     pairs = []
     for done, example in enumerate(dev, start=1):
-        drafted = draft(
-            example.evidence,
-            release,
-            author=example.author,
-            hypotheses=example.hypotheses,
-            llm=llm.caching_in(example.replies) if llm and example.replies else llm,
-            text_only=True,
-        )
-        if drafted.llm_unreachable:
-            raise LlmUnreachable("The release has an LLM stage, and the LLM could not be reached.")
-        pairs.append((example.text, drafted.text))
+        pairs.append((example.text, draft_example(example, release, llm).text))
         if progress:
             progress("drafting the dev set", done / len(dev))
     return score(pairs, lexicon)
 
 
 def _objections(new: dict[str, Any], earlier: list[dict[str, Any]], minimum: Minimum) -> list[str]:
-    if new["recordings"] < minimum.recordings or new["words"] < minimum.words:
-        return [_too_small(new["recordings"], new["words"], minimum)]
+    if lack := minimum.lack(Tally(new["recordings"], new["words"])):
+        return [lack]
     live = earlier[0]
     objections = []
     if new["errors"] > live["errors"]:
@@ -150,20 +142,13 @@ def _objections(new: dict[str, Any], earlier: list[dict[str, Any]], minimum: Min
     return objections
 
 
-def _too_small(recordings: int, words: int, minimum: Minimum) -> str:
-    return (
-        f"The dev set is too small to judge by: it has {recordings} of the {minimum.recordings} recordings "
-        f"and {words:,} of the {minimum.words:,} words that are needed."
-    )
-
-
 def _figures(scores: Scores) -> dict[str, Any]:
     _, low, high = paired_bootstrap([0] * len(scores.recordings), _errors(scores), _words(scores))
     return scores.to_json() | {
         "recordings": len(scores.recordings),
         "errors": scores.errors,
         "wer_interval": [low, high],
-        "term_errors": sum(len(recording.missed_terms) for recording in scores.recordings),
+        "term_errors": scores.term_errors,
     }
 
 

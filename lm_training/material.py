@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from correction.llm import Replies
+from correction.llm import Llm, Replies
 from formatting.style import Style
 from speech.evidence import Evidence
 
@@ -38,6 +38,10 @@ class Example:
     @property
     def labelled(self) -> str:
         return self.turns or self.text
+
+    def reader(self, llm: Llm) -> Llm:
+        """The LLM, keeping its replies with this dictation."""
+        return llm if self.replies is None else llm.caching_in(self.replies)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,15 @@ class Minimum:
     recordings: int = 5
     words: int = 1000
 
+    def lack(self, dev: Tally) -> str:
+        """Why this dev set is too small, if it is. An empty one always is."""
+        if dev.recordings >= max(self.recordings, 1) and dev.words >= self.words:
+            return ""
+        return (
+            f"The dev set is too small to judge by: it has {dev.recordings} of the {self.recordings} "
+            f"recordings and {dev.words:,} of the {self.words:,} words that are needed."
+        )
+
 
 # What each split needs before a first cycle, in minimum dev sets. Ties go to the earlier one.
 FIRST_NEEDS = {"train": 1.0, "dev": 1.0, "tune": 0.5}

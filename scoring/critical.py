@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
+from formatting.english.tables import word_set
 from scoring.alignment import Alignment, align
 from scoring.dosage import FREQUENCIES, TIME_UNITS, UNITS, is_number
 from scoring.normaliser import normalise
@@ -11,153 +12,29 @@ from scoring.terms import Lexicon
 
 # As the normaliser leaves them: "doesn't" is "does not", and "nontender" is "non tender".
 WORDS = {
-    "number": [
-        "half",
-        "halves",
-        "quarter",
-        "quarters",
-        "thirds",
-        "double",
-        "triple",
-        "dozen",
-        "hundred",
-        "hundreds",
-        "thousand",
-        "thousands",
-        "million",
-        "point",
-        "minus",
-        "plus",
-        "less",
-        "greater",
-        "fewer",
-    ],
+    "number": word_set(
+        "half halves quarter quarters thirds double triple dozen hundred hundreds thousand thousands "
+        "million point minus plus less greater fewer"
+    ),
     "unit": UNITS | TIME_UNITS,
     "frequency": FREQUENCIES,
-    "negation": [
-        "no",
-        "not",
-        "non",
-        "none",
-        "nor",
-        "neither",
-        "never",
-        "nothing",
-        "nobody",
-        "nowhere",
-        "nil",
-        "nope",
-        "nah",
-        "uhuh",
-        "without",
-        "deny",
-        "denies",
-        "denied",
-        "denying",
-        "negative",
-        "positive",
-        "absent",
-        "absence",
-        "lack",
-        "lacks",
-        "lacked",
-        "lacking",
-        "free",
-        "refuse",
-        "refuses",
-        "refused",
-        "decline",
-        "declines",
-        "declined",
-        "stop",
-        "stopped",
-        "discontinue",
-        "discontinued",
-        "withhold",
-        "withheld",
-        "avoid",
-        "exclude",
-        "excludes",
-        "excluded",
-        "unable",
-        "unlikely",
-        "unremarkable",
-        "unchanged",
-        "unknown",
-        "unaffected",
-        "unresponsive",
-        "unconscious",
-        "unstable",
-        "uncontrolled",
-        "uncomplicated",
-        "unlabored",
-        "unsuccessful",
-        "untreated",
-        "abnormal",
-        "afebrile",
-        "asymptomatic",
-        "atraumatic",
-        "atypical",
-        "anicteric",
-        "acyanotic",
-        "asymmetric",
-        "asymmetrical",
-        "irregular",
-        "inoperable",
-        "intolerant",
-        "incontinent",
-        "inadequate",
-        "insufficient",
-        "painless",
-        "contraindicated",
-        "nka",
-        "nkda",
-        "npo",
-    ],
-    "side": [
-        "left",
-        "right",
-        "leftward",
-        "rightward",
-        "bilateral",
-        "bilaterally",
-        "unilateral",
-        "unilaterally",
-        "ipsilateral",
-        "contralateral",
-        "od",
-        "os",
-        "ou",
-    ],
-    "sex": [
-        "he",
-        "she",
-        "him",
-        "her",
-        "his",
-        "hers",
-        "himself",
-        "herself",
-        "male",
-        "males",
-        "female",
-        "females",
-        "man",
-        "men",
-        "woman",
-        "women",
-        "boy",
-        "boys",
-        "girl",
-        "girls",
-        "gentleman",
-        "lady",
-        "mister",
-        "missus",
-        "miss",
-        "ms",
-        "transgender",
-    ],
+    "negation": word_set(
+        "no not non none nor neither never nothing nobody nowhere nil nope nah uhuh without deny denies "
+        "denied denying negative positive absent absence lack lacks lacked lacking free refuse refuses "
+        "refused decline declines declined stop stopped discontinue discontinued withhold withheld avoid "
+        "exclude excludes excluded unable unlikely unremarkable unchanged unknown unaffected unresponsive "
+        "unconscious unstable uncontrolled uncomplicated unlabored unsuccessful untreated abnormal "
+        "afebrile asymptomatic atraumatic atypical anicteric acyanotic asymmetric asymmetrical irregular "
+        "inoperable intolerant incontinent inadequate insufficient painless contraindicated nka nkda npo"
+    ),
+    "side": word_set(
+        "left right leftward rightward bilateral bilaterally unilateral unilaterally ipsilateral "
+        "contralateral od os ou"
+    ),
+    "sex": word_set(
+        "he she him her his hers himself herself male males female females man men woman women boy boys "
+        "girl girls gentleman lady mister missus miss ms transgender"
+    ),
 }
 KINDS = {word: kind for kind, words in WORDS.items() for word in words}
 NOT_MEDICAL = ("hypothes", "hypothet", "hypocri", "hyperlink", "hyperbol")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
@@ -16,15 +16,12 @@ from formatting.english.numbers import (
     word_at,
     write_ordinal,
 )
+from formatting.english.tables import any_of
 from scoring import spellings
 from scoring.dosage import is_number
 
 # Stands for punctuation until numbers are read, so that "twenty. Five days" does not become 25.
 PAUSE = ","
-
-
-def _any_of(phrases: Iterable[str]) -> str:
-    return "|".join(sorted(map(re.escape, phrases), key=len, reverse=True))
 
 
 SPEAKER = re.compile(
@@ -50,19 +47,19 @@ PIECE = re.compile(
     |(?P<word>[^\W\d_]+(?:'[^\W\d_]+){{0,3}})
     |(?P<minus>(?<![\w%-])-(?=\.?\d))
     |(?P<slash>/)
-    |(?P<symbol>{_any_of(spellings.SYMBOLS)})
+    |(?P<symbol>{any_of(spellings.SYMBOLS)})
     |(?P<pause>[.,;:?!])""",
     re.VERBOSE,
 )
 RANGE = re.compile(r"(?<![\w.-])(\d*\.\d+|\d+)-(\d*\.\d+|\d+)(?![\d-])")
-BRITISH_STEM = re.compile(_any_of(spellings.BRITISH_STEMS))
-BRITISH_OPENING = re.compile(rf"(?<![a-np-z])(?={_any_of(spellings.BRITISH_OPENINGS)})o")
+BRITISH_STEM = re.compile(any_of(spellings.BRITISH_STEMS))
+BRITISH_OPENING = re.compile(rf"(?<![a-np-z])(?={any_of(spellings.BRITISH_OPENINGS)})o")
 LETTERS = re.compile(r"(?<= )[a-z](?: [a-z])+(?= )")
 ACRONYM = re.compile(
-    rf"{_any_of(' '.join(acronym) for acronym in spellings.ACRONYMS)}|[b-hj-z](?: [a-z])* [b-hj-z]"
+    rf"{any_of(' '.join(acronym) for acronym in spellings.ACRONYMS)}|[b-hj-z](?: [a-z])* [b-hj-z]"
 )
-PHRASE = re.compile(rf" ({_any_of(spellings.PHRASES)})(?= )")
-COMMAND = re.compile(rf" (?:{_any_of(spellings.COMMANDS)}|number(?= \d))(?= )")
+PHRASE = re.compile(rf" ({any_of(spellings.PHRASES)})(?= )")
+COMMAND = re.compile(rf" (?:{any_of(spellings.COMMANDS)}|number(?= \d))(?= )")
 PER = re.compile(r"(?<![a-z])(?:[mnkμ]?g|mcg|m?l|meq|mmol|units?|iu|beats|breaths|cc)$")
 # Each pattern is tried only where its cue is found, which is far quicker.
 NUMBER_PHRASES = [

@@ -91,9 +91,13 @@ class Scores:
         return sum(len(recording.terms) for recording in self.recordings)
 
     @property
+    def term_errors(self) -> int:
+        return sum(len(recording.missed_terms) for recording in self.recordings)
+
+    @property
     def term_error_rate(self) -> float:
         """The share of the reference's terms that were missed."""
-        return sum(len(recording.missed_terms) for recording in self.recordings) / max(1, self.terms)
+        return self.term_errors / max(1, self.terms)
 
     @property
     def concept_wer(self) -> float:

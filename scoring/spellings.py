@@ -1,6 +1,7 @@
 """What the normaliser counts as the same words. Each table maps a way of writing to the one that is kept."""
 
 from formatting.english import tables
+from formatting.english.tables import word_set
 
 
 def pairs(table: str) -> dict[str, str]:
@@ -11,28 +12,7 @@ def pairs(table: str) -> dict[str, str]:
 
 # "er" is not here: in a clinic it is more often the emergency room, or extended release. Nor is "mm",
 # which the normaliser drops unless it follows a number.
-HESITATIONS = frozenset(
-    [
-        "uh",
-        "uhh",
-        "uhm",
-        "huh",
-        "um",
-        "umm",
-        "ummm",
-        "erm",
-        "ah",
-        "ahh",
-        "eh",
-        "hm",
-        "hmm",
-        "hmmm",
-        "mmm",
-        "mhm",
-        "mmhm",
-        "mmhmm",
-    ]
-)
+HESITATIONS = word_set("uh uhh uhm huh um umm ummm erm ah ahh eh hm hmm hmmm mmm mhm mmhm mmhmm")
 
 # Left out on both sides without regard to context, so that neither engine gains from how it writes them.
 # Symbols such as "percent sign" are words of the report, and stay.
@@ -87,76 +67,11 @@ PHRASES = pairs("""
 """)
 
 # Spelled letters are joined. "a" and "i" are also words, so at either end they join only in these.
-ACRONYMS = [
-    "abg",
-    "ace",
-    "acl",
-    "acth",
-    "adhd",
-    "adl",
-    "aicd",
-    "alt",
-    "am",
-    "ana",
-    "ap",
-    "asa",
-    "asd",
-    "ast",
-    "av",
-    "bmi",
-    "cva",
-    "cta",
-    "dka",
-    "dna",
-    "ecg",
-    "egd",
-    "gi",
-    "hba",
-    "ibd",
-    "ibs",
-    "icd",
-    "icu",
-    "id",
-    "im",
-    "inr",
-    "iq",
-    "iu",
-    "iud",
-    "iv",
-    "ivc",
-    "ivf",
-    "lima",
-    "mca",
-    "mi",
-    "mra",
-    "mri",
-    "mrsa",
-    "pa",
-    "pca",
-    "pci",
-    "pda",
-    "perrla",
-    "ppi",
-    "psa",
-    "ptca",
-    "ra",
-    "rca",
-    "rna",
-    "ssri",
-    "sti",
-    "tia",
-    "ua",
-    "uri",
-    "uti",
-    "eomi",
-    "bid",
-    "tid",
-    "qid",
-    "qam",
-    "cea",
-    "ima",
-    "ivp",
-]
+ACRONYMS = word_set(
+    "abg ace acl acth adhd adl aicd alt am ana ap asa asd ast av bmi cva cta dka dna ecg egd gi hba ibd "
+    "ibs icd icu id im inr iq iu iud iv ivc ivf lima mca mi mra mri mrsa pa pca pci pda perrla ppi psa "
+    "ptca ra rca rna ssri sti tia ua uri uti eomi bid tid qid qam cea ima ivp"
+)
 
 # British medical spellings are made of a few stems, where everyday words need a list.
 BRITISH_STEMS = pairs("""

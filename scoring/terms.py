@@ -58,9 +58,6 @@ class Lexicon:
         usable = {term: type for term, type in added.items() if len(term) > 2 and term not in everyday}
         return Lexicon({**usable, **self.types})
 
-    def is_drug(self, name: str) -> bool:
-        return self.types.get(" ".join(normalise(name))) == "drug"
-
     def words(self, type: str | None = None) -> list[str]:
         """The terms of one word, of one type or of all."""
         return [term for term, its in self.types.items() if " " not in term and type in (None, its)]

@@ -1,3 +1,5 @@
+"""The JSON that an LLM is asked for, and that it answers with."""
+
 import json
 from typing import Any
 

@@ -7,20 +7,10 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 DATA = Path(__file__).with_name("data")
-MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
+MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October",
+    "November", "December",
+)  # fmt: skip
 BLANK = "___"
 Value = TypeVar("Value")
 

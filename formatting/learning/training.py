@@ -8,6 +8,7 @@ from dataclasses import replace
 from rapidfuzz.distance import Levenshtein
 
 from formatting.english.numbers import ORDINALS, SCALES, VALUES
+from formatting.english.opposites import reverses
 from formatting.english.tables import BLANK, DRUG_NAMES, NEGATIONS, SIDES, UNIT_WORDS, word_set
 from formatting.formatter import DEFAULT_STYLE, format_transcript
 from formatting.learning.habits import learn_habits
@@ -111,6 +112,8 @@ def is_safe(before: Words, after: Words) -> bool:
         or any("[" in word for word in before)
         or critical_words(before) != critical_words(after)
     ):
+        return False
+    if reverses(*([word.lower() for word in side] for side in (before, after))):
         return False
     if [word for word in before if word in MARKS] == [word for word in after if word in MARKS]:
         return True

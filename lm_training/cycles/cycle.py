@@ -18,6 +18,7 @@ from lm_training.cycles.models import Outcome, Run, Track, Trigger
 from lm_training.cycles.splits import minimum
 from lm_training.cycles.stages import compare_stages
 from lm_training.material import Progress
+from lm_training.splits import Tally
 from lm_training.training import TrainingError, train
 from records import releases
 from records.heartbeat import heartbeat
@@ -82,8 +83,8 @@ def _turn(run: Run, folder: Path) -> None:
     runs.note(run, started_at=timezone.now())
     gathered, against = gather(track), track.live
     runs.note(run, tune_set=gathered.tune_set, dev_set=gathered.dev_set, against=against)
-    if lack := _lack(gathered):
-        return runs.end(run, Outcome.REFUSED, lack)
+    if lack := minimum().lack(Tally(len(gathered.dev), gathered.dev_set.words)):
+        return runs.end(run, Outcome.REFUSED, f"{lack} No candidate was trained.")
     live = releases.open_release(against)
     llm = clinic_llm(track.clinic)
     progress("looking for outliers", 0)
@@ -124,17 +125,6 @@ def _turn(run: Run, folder: Path) -> None:
     finally:
         _prune(track)
     return None
-
-
-def _lack(gathered: Gathered) -> str:
-    """Spares the training of a candidate that no gate could pass."""
-    recordings, words, least = len(gathered.dev), gathered.dev_set.words, minimum()
-    if recordings >= least.recordings and words >= least.words:
-        return ""
-    return (
-        f"The dev set is too small to judge by: it has {recordings} recordings and {words:,} words, and the "
-        f"least is {least.recordings} and {least.words:,}. No candidate was trained."
-    )
 
 
 def _learned(candidate: Release) -> dict[str, Any]:

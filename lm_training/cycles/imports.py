@@ -93,7 +93,8 @@ def _read_list(brought: dict[str, Path], folder: Path) -> tuple[str, list[tuple[
 
 
 def remove_term_list(source: str, *, actor: User) -> None:
-    listed, count = Term.objects.filter(source=source).exclude(source="").order_by(), 0
+    """A clinic may have uploaded a list of the same name, which is its own."""
+    listed, count = Term.objects.filter(clinic=None, source=source).exclude(source="").order_by(), 0
     while removed := Term.objects.filter(pk__in=listed.values("pk")[:BATCH]).delete()[0]:
         count += removed
     if count:

@@ -7,11 +7,15 @@ from lm_training.cycles.models import Sample, Standard, Track
 from records import audit, workflow
 from records.models import Kind, User
 
+CHANGED = "Someone else has changed this transcript meanwhile. Reload the page to see it."
+
 
 def mend(recording: Sample | Standard, text: str, *, was: str, actor: User) -> None:
     """Counts as a second listen even if nothing changes. `was` is the text that the admin started from."""
     if isinstance(recording, Standard):
         with transaction.atomic():
+            if Standard.objects.select_for_update().get(pk=recording.pk).transcript.split() != was.split():
+                raise workflow.Refused(CHANGED)
             recording.transcript, recording.words = text, samples.count_words(text)
             recording.save(update_fields=["transcript", "words"])
             recording.track.touch()
@@ -23,9 +27,7 @@ def mend(recording: Sample | Standard, text: str, *, was: str, actor: User) -> N
         dictation = workflow.lock(recording.dictation)
         parent = dictation.latest(Kind.TRANSCRIPT)
         if not parent or parent.text.split() != was.split():
-            raise workflow.Refused(
-                "Someone else has changed this transcript meanwhile. Reload the page to see it."
-            )
+            raise workflow.Refused(CHANGED)
         workflow.add_revision(
             dictation,
             kind=Kind.TRANSCRIPT,

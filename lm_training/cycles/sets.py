@@ -7,6 +7,7 @@ from django.db.models import Model
 
 from lm_training.cycles.models import HeldSet, Sample, Split, Standard, Track
 from lm_training.cycles.splits import members, minimum
+from lm_training.splits import Tally
 
 Recording = Sample | Standard
 # New recordings wait until they add this much, because each version starts the comparison afresh.
@@ -50,7 +51,7 @@ def _why_renew(held: HeldSet, recordings: Sequence[Recording], now: dict[str, in
         return "A standard set was imported"
     if any(recording.author not in voices for recording in waiting):
         return "An author joined"
-    small = len(held.members) < minimum().recordings or held.words < minimum().words
+    small = minimum().lack(Tally(len(held.members), held.words))
     if waiting and (small or sum(recording.words for recording in waiting) >= WORTH_A_VERSION * held.words):
         return "It grew"
     return ""

@@ -49,8 +49,7 @@ class Quota:
 
     @property
     def can_judge(self) -> bool:
-        dev, least = self.counts[Split.DEV], minimum()
-        return dev.recordings >= least.recordings and dev.words >= least.words
+        return not minimum().lack(self.counts[Split.DEV])
 
     @property
     def can_train(self) -> bool:

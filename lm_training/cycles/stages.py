@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
 
 from correction.case import Case
 from correction.drafting import Draft, correct
@@ -49,7 +48,7 @@ def compare_stages(
     trials, before = [], _score(dev, unaided, lexicon)
     for stage, corrections in steps.items():
         after = scored(corrections)
-        trials.append(_trial(stage, "", before, after, enabled=True))
+        trials.append(Trial.between(stage, "", before, after, enabled=True))
         before = after
     if llm:
         count = bisect_left(list(accumulate(each.words for each in before.recordings)), LLM_WORDS) + 1
@@ -78,7 +77,7 @@ def _llm_modes(
             if drafts[-1].llm_unreachable:
                 raise LlmUnreachable(drafts[-1].note)
         usage = sum((drafted.usage for drafted in drafts), Usage())
-        yield _trial(
+        yield Trial.between(
             "llm", mode, before, _score(dev, drafts, lexicon), enabled=stage is learned.llm, usage=usage
         )
 
@@ -87,8 +86,3 @@ def _score(dev: Sequence[Example], drafts: Iterable[Draft], lexicon: Lexicon) ->
     return score(
         ((example.text, drafted.text) for example, drafted in zip(dev, drafts, strict=True)), lexicon
     )
-
-
-def _trial(stage: str, mode: str, before: Scores, after: Scores, **details: Any) -> Trial:
-    missed = [sum(len(each.missed_terms) for each in side.recordings) for side in (before, after)]
-    return Trial(stage, mode, after.words, before.wer, after.wer, missed[0], missed[1], **details)

@@ -37,6 +37,7 @@ def test_only_the_edits_that_the_audio_supports_are_taken_from_a_rewrite():
     ("fifteen", "fifty"), ("milligrams", "micrograms"), ("left", "right"), ("no", "now"), ("now", "no"),
     ("can", "can't"), ("hypertension", "hypotension"), ("hipertension", "hypertension"), ("he", "she"),
     ("hydralazine", "hydroxyzine"), ("twice", "once"), ("not", ""), ("aspiring", "aspirin"),
+    ("increase", "decrease"), ("abduction", "adduction"), ("intubated", "extubated"),
 ])  # fmt: skip
 def test_a_critical_edit_is_only_offered_however_well_the_audio_supports_it(heard, said):
     text, (edit,) = review(f"we said {heard}|{said} today", f"we said {said} today")

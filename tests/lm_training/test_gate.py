@@ -100,3 +100,9 @@ def test_an_unreachable_llm_is_never_a_pass(release):
         verdict = judge(Release(folder, Release.load(folder).manifest), Release.none(), DEV, llm=llm)
     assert not verdict.deploy
     assert "could not be reached" in verdict.reason
+
+
+def test_dictations_with_nothing_to_draft_from_are_no_evidence(good):
+    verdict = judge(good, Release.none(), [replace(example, evidence=None) for example in DEV])
+    assert not verdict.deploy
+    assert "too small" in verdict.reason

@@ -48,7 +48,7 @@ def test_added_terms_leave_everyday_words_and_the_default_alone(tmp_path):
     (tmp_path / "terms.tsv").write_text("term\ttype\nZorbafen\tdrug\nWater\tdrug\nPotassium\tdrug\n")
     lexicon = load_lexicon([tmp_path / "terms.tsv"])
     assert found("zorbafen water potassium", lexicon) == [("zorbafen", "drug"), ("potassium", "lab result")]
-    assert not Lexicon.default().is_drug("zorbafen")
+    assert "zorbafen" not in Lexicon.default().types
 
 
 def test_umls_gives_current_english_names_of_clinical_types(tmp_path):

@@ -33,6 +33,7 @@ PART = r"(?P<part>half|quarter|third)s?"
 DECADES = {f"{word[:-1]}ies": value for value, word in TENS.items()}
 SIGNS = {"plus": "+", "minus": "-", "negative": "-"}
 IS = "(?: of| is| was)?"
+LISTED = "nerves?|CN|cn|leads?"
 STAGED = "stage|class|factor|phase|tanner|mallampati"
 STAGE_LETTER = rf"(?: [bc]| a(?! (?:{TIME}|few|\d+|couple|long) ))?"
 SPREAD_OVER = "mins?|hrs|visits|readings|doses|sessions"
@@ -142,7 +143,7 @@ RULES: list[tuple[str, str | Callable[[Found], str | None]]] = [
     (rf"{N} (?P<it>l)(?= (?:oxygen|O2|nasal|of|per|bolus) )", "liters"),
     # Roman numerals.
     (
-        rf"(?:nerves?|CN|cn|leads?) (?P<it>\d\d?(?:(?: ,)?(?: (?:through|to|and|[-–]))? \d\d?){{0,11}}){NO_UNIT}",
+        rf"(?:{LISTED}) (?P<it>\d\d?(?:(?: ,)?(?: (?:through|to|and|[-–]))? \d\d?){{0,11}}){NO_UNIT}",
         write_roman,
     ),
     (rf"(?:{STAGED}) (?P<it>\d\d?(?: (?:to|or|and|,) [1-5])?{STAGE_LETTER}){NO_UNIT}", write_roman),

@@ -123,7 +123,8 @@ def terms(request: SignedInRequest) -> HttpResponse:
         "typed": typed,
         "listed": listed,
         "page": paginate(request, Term.objects.filter(source="").select_related("clinic")),
-        "lists": Term.objects.exclude(source="")
+        "lists": Term.objects.filter(clinic=None)
+        .exclude(source="")
         .values("source")
         .annotate(count=Count("pk"))
         .order_by("source"),

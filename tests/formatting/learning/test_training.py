@@ -97,6 +97,7 @@ def test_a_rule_that_costs_held_out_reports_an_edit_is_dropped():
         ("take it b i d", "b.i.d.", "t.i.d."),
         ("start hydralazine", "hydralazine", "hydroxyzine"),
         ("history of m s", "MS", "multiple sclerosis"),
+        ("the mass is benign", "benign", "malignant"),
     ],
 )
 def test_no_rule_changes_a_critical_word(spoken, before, after):

@@ -150,9 +150,9 @@ def test_an_archive_and_a_standard_set_give_a_clinic_with_no_work_its_first_verd
 def test_a_loaded_list_is_scored_by_and_replaces_its_namesake(as_admin, clinic, files):
     for _ in range(2):
         as_admin.post(reverse("cycles:terms"), {"load": "1", "lists": files()})
-    assert lexicon_for(clinic).is_drug("zorblatinib")
+    assert lexicon_for(clinic).types["zorblatinib"] == "drug"
     as_admin.post(reverse("cycles:remove_list"), {"source": Term.objects.get().source})
-    assert not lexicon_for(clinic).is_drug("zorblatinib")
+    assert "zorblatinib" not in lexicon_for(clinic).types
 
 
 @pytest.mark.parametrize(
@@ -176,3 +176,12 @@ def test_typed_terms_are_added_once_and_no_list_removal_takes_them(as_admin, cli
         )
     as_admin.post(reverse("cycles:remove_list"), {"source": ""})
     assert sorted(term.text.lower() for term in clinic.terms.all()) == ["van fictional", "zorblatinib"]
+
+
+def test_an_admins_list_never_takes_a_clinics_list_of_the_same_name(as_admin, clinic):
+    own = Term.objects.create(clinic=clinic, text="fictinib", type="drug", source="terms.csv")
+    assert not as_admin.get(reverse("cycles:terms")).context["lists"]
+    sheet = SimpleUploadedFile("terms.csv", b"term,type\nzorblatinib,drug")
+    as_admin.post(reverse("cycles:terms"), {"load": "1", "lists": sheet})
+    as_admin.post(reverse("cycles:remove_list"), {"source": "terms.csv"})
+    assert list(Term.objects.all()) == [own]

@@ -90,6 +90,14 @@ def test_an_admin_mends_a_reference_unless_it_has_changed_meanwhile(as_admin, ad
     assert dictation.latest("transcript").author == admin
 
 
+def test_a_standards_reference_is_not_overwritten_from_a_stale_page(as_admin, track):
+    standard = track.standards.create(name="one", checksum="1", transcript="left need", words=2)
+    address = reverse("cycles:standard", args=[standard.public_id])
+    as_admin.post(address, {"text": "left knee", "was": "left need"})
+    assert "Someone else" in as_admin.post(address, {"text": "left neat", "was": "left need"}).text
+    assert track.standards.get().transcript == "left knee"
+
+
 def test_a_vetoed_example_is_gone_from_the_next_release_until_it_is_allowed(as_admin, clinic, track):
     def bank():
         return {example.id: example for example in open_release(run_now(clinic).release).corrections.examples}
