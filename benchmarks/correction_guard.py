@@ -10,12 +10,12 @@ from pathlib import Path
 
 from correction.case import Case
 from correction.guard import Guard, split_proposal
-from correction.language import is_known
 from correction.release import Release
-from correction.sounds import SoundIndex, differences
-from correction.tokens import keys
+from correction.words.language import is_known
+from correction.words.sounds import SoundIndex, differences
+from correction.words.tokens import keys
 from dictaloop.commands.examples import add_scores_option, hear_examples
-from lm_training.corrections_lessons import plain_words
+from lm_training.corrections.lessons import plain_words
 from scoring.critical import critical_changes
 from scoring.manifests import read_manifest
 from scoring.normaliser import normalise

@@ -16,14 +16,14 @@ from pathlib import Path
 from correction.case import Case
 from correction.drafting import correct
 from correction.edits import Edit, settle
-from correction.language import is_known
 from correction.llm import Llm, Usage
-from correction.proofreading import MODES, LlmStage, Proofreader, passages, word_doubts
+from correction.proposers.proofreading import MODES, LlmStage, Proofreader, passages, word_doubts
 from correction.release import Release
 from correction.stages import Corrections
+from correction.words.language import is_known
 from dictaloop.commands.examples import add_scores_option, hear_examples
-from lm_training.corrections_examples import mine_examples
-from lm_training.corrections_lessons import Lesson
+from lm_training.corrections.examples import mine_examples
+from lm_training.corrections.lessons import Lesson
 from scoring.manifests import read_manifest
 from scoring.scores import score
 

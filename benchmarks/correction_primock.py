@@ -9,7 +9,7 @@ from correction.case import Case
 from correction.drafting import draft
 from correction.release import Release
 from dictaloop.commands.examples import hear_examples
-from lm_training.corrections_lessons import Lesson, best_possible
+from lm_training.corrections.lessons import Lesson, best_possible
 from lm_training.material import Example
 from scoring.bootstrap import paired_bootstrap
 from scoring.manifests import read_manifest

@@ -14,7 +14,7 @@ import numpy as np
 from correction.release import Release
 from formatting.files.archives import read_archive
 from lm_training.corpus import spoken_form
-from lm_training.estimator import estimate
+from lm_training.estimation.estimator import estimate
 from lm_training.language_models import PIECE_ORDER, PIECE_VOCABULARY, WORD_ORDER, Vocabulary
 from lm_training.material import Document, Material
 from lm_training.training import train

@@ -9,8 +9,8 @@ from itertools import accumulate, groupby
 from typing import Self
 
 from correction.edits import Edit
-from correction.slots import Slot, line_up, readings
-from correction.tokens import bare, dressed_as, keys_of, spell, tokenise
+from correction.words.slots import Slot, line_up, readings
+from correction.words.tokens import bare, dressed_as, keys_of, spell, tokenise
 from scoring.normaliser import normalise
 from speech.alignment import edit_cost
 from speech.evidence import Evidence

@@ -8,11 +8,11 @@ from typing import Any, Self
 from correction.case import Case
 from correction.edits import Edit, settle
 from correction.guard import Guard, overruled
-from correction.language import is_known
 from correction.llm import Llm, Usage
-from correction.proofreading import Proofread, Proofreader
+from correction.proposers.proofreading import Proofread, Proofreader
 from correction.release import Release
 from correction.stages import Corrections
+from correction.words.language import is_known
 from scoring.speakers import group_turns, write_turns
 from speech.evidence import Evidence
 from speech.words import Word, find_gaps

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from correction.case import CONTEXT, Case
 from correction.edits import Edit
-from correction.language import Language
-from correction.sounds import ALIKE, SoundIndex, differences, likeness
-from correction.tokens import bare, keys_of
+from correction.words.language import Language
+from correction.words.sounds import ALIKE, SoundIndex, differences, likeness
+from correction.words.tokens import bare, keys_of
 from formatting.english.opposites import reverses
 from scoring.critical import CriticalError, critical_changes
 from scoring.normaliser import normalise

@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from correction.choice import Chooser
-from correction.examples import PromptExample
-from correction.language import MODEL, Language
 from correction.llm import Usage
-from correction.proofreading import LlmStage
-from correction.rewrites import PhraseTable, Rewriter
+from correction.proposers.choice import Chooser
+from correction.proposers.examples import PromptExample
+from correction.proposers.proofreading import LlmStage
+from correction.proposers.rewrites import PhraseTable, Rewriter
+from correction.words.language import MODEL, Language
 from scoring.scores import Scores
 from speech.fusion import Nats
 

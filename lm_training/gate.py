@@ -8,7 +8,7 @@ from typing import Any
 
 from correction.llm import Llm, LlmUnreachable
 from correction.release import Release
-from lm_training.consultations_gate import judge_consultations
+from lm_training.consultations.gate import judge_consultations
 from lm_training.drafts import draft_example
 from lm_training.material import Example, Progress
 from lm_training.splits import Minimum, Tally

@@ -11,9 +11,9 @@ import numpy as np
 
 from correction.release import PIECE_MODEL, VOCABULARY, WORD_MODEL
 from lm_training.corpus import Corpus, spoken_form
-from lm_training.estimator import Estimate, best_shares, estimate
+from lm_training.estimation.estimator import Estimate, best_shares, estimate
+from lm_training.estimation.ngrams import BEGIN, END, SPECIALS, UNKNOWN
 from lm_training.material import Document
-from lm_training.ngrams import BEGIN, END, SPECIALS, UNKNOWN
 from speech.fusion import LanguageModel, NgramModel
 from speech.pieces import PIECES, encode_word
 

@@ -9,9 +9,9 @@ from typing import Any
 from correction.llm import Llm
 from correction.release import CONSULTATIONS, CORRECTIONS, FORMAT, FORMATTER, MANIFEST, TERMS, Release
 from formatting.learning.training import learn
-from lm_training.consultations import learn_consulting
+from lm_training.consultations.learning import learn_consulting
 from lm_training.corpus import gather, spoken_form, statistics
-from lm_training.corrections import learn_corrections
+from lm_training.corrections.learning import learn_corrections
 from lm_training.language_models import write_language_models
 from lm_training.material import Document, Material, Progress
 from lm_training.tuning import tune_weights, usual_weights

@@ -12,11 +12,11 @@ import zipfile
 
 import pytest
 
-from correction.consultations.replies import read_object
 from correction.consultations.support import check_note
 from correction.hypotheses import read_hypothesis
 from correction.llm import LlmError
-from correction.prompts import read_reply
+from correction.proposers.prompts import read_reply
+from correction.replies import read_object
 from crowd.expansions import read_expansions
 from formatting.files.archives import read_archive
 from formatting.files.sheet_dates import read_dates

@@ -14,7 +14,7 @@ from correction.consultations.labelling import asks
 from correction.consultations.speakers import SENTENCE_END, is_filler
 from correction.consultations.support import EXTRACTS
 from correction.consultations.wording import AGREEMENT, DENIALS, mentions, read_lines
-from correction.tokens import bare
+from correction.words.tokens import bare
 from formatting.english.tables import HEADINGS, word_set
 from formatting.formatter import format_transcript
 from formatting.learning.classifier import Scores

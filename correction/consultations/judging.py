@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from correction.consultations.replies import object_of, read_object
 from correction.consultations.support import sentences
 from correction.consultations.wording import Stance, mentions
 from correction.llm import Llm, LlmError
+from correction.replies import object_of, read_object
 from scoring.dosage import is_number
 from scoring.terms import Lexicon
 

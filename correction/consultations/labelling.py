@@ -10,11 +10,11 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from correction.consultations.replies import object_of, read_object
 from correction.consultations.speakers import CLASSES, SENTENCE_END
-from correction.examples import letter_grams
 from correction.llm import Llm, LlmError, LlmUnreachable, Message
-from correction.tokens import CLOSING, bare
+from correction.proposers.examples import letter_grams
+from correction.replies import object_of, read_object
+from correction.words.tokens import CLOSING, bare
 from scoring.speakers import DOCTOR, NAMES, PATIENT, Turn, name_of, read_turns, role_of
 
 PROMPT_VERSION = 1

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from correction.consultations.extracts import headings_of, lay_out, write_extracts
-from correction.consultations.replies import object_of, read_object
 from correction.consultations.support import check_note
 from correction.llm import Llm, LlmError, LlmUnreachable, Message
+from correction.replies import object_of, read_object
 from formatting.report import Flag, Report
 from formatting.style import Style
 from scoring.speakers import DOCTOR, Turn, read_turns

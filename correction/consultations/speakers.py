@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from correction.consultations import chain, voices
-from correction.tokens import bare
+from correction.words.tokens import bare
 from formatting.learning.features import Features, combine, distance_back
 from scoring.normaliser import MARKUP
 from scoring.speakers import DOCTOR, PATIENT, Turn, read_turns

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from correction.consultations.speakers import SENTENCE_END
-from correction.tokens import tokenise
+from correction.words.tokens import tokenise
 from scoring.alignment import align
 from scoring.speakers import DOCTOR, Turn, group_turns
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from correction.case import Case
 from correction.drafting import Draft, correct
 from correction.llm import Llm, LlmUnreachable, Usage
-from correction.proofreading import MODES, LlmStage
+from correction.proposers.proofreading import MODES, LlmStage
 from correction.release import Release
 from correction.stages import Corrections, Trial
 from lm_training.material import Example

@@ -6,7 +6,7 @@ from correction.case import Case
 from correction.edits import settle
 from correction.guard import Guard, overruled, split_proposal
 from hearing import dictation, hear
-from lm_training.corrections_lessons import write_language
+from lm_training.corrections.lessons import write_language
 from speech.words import Word
 
 NON_WORDS = {"metformen", "hydroxazine", "abdoman", "hipertension"}

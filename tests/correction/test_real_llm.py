@@ -10,10 +10,10 @@ import pytest
 from correction.case import Case
 from correction.drafting import correct
 from correction.endpoints import Endpoint
-from correction.examples import PromptExample
 from correction.llm import Llm
-from correction.prompts import read_reply
-from correction.proofreading import LlmStage
+from correction.proposers.examples import PromptExample
+from correction.proposers.prompts import read_reply
+from correction.proposers.proofreading import LlmStage
 from correction.stages import Corrections
 from hearing import hear
 

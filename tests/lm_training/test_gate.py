@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from correction.prompts import PROMPT_VERSION
+from correction.proposers.prompts import PROMPT_VERSION
 from correction.release import CORRECTIONS, Release
 from correction.stages import Corrections, LlmStage
 from hearing import MISHEARD, documents, examples, hear

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lm_training.ngrams import BEGIN, Level
+from lm_training.estimation.ngrams import BEGIN, Level
 
 # For counts of 0, 1, 2 and more, where a text is too small or too repetitive to give its own.
 FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])

@@ -5,12 +5,12 @@ import pytest
 
 from correction.case import Case
 from correction.drafting import Draft, correct
-from correction.examples import PromptExample
-from correction.proofreading import LlmStage, passages
+from correction.proposers.examples import PromptExample
+from correction.proposers.proofreading import LlmStage, passages
 from correction.release import Release
 from correction.stages import Corrections
 from hearing import hear
-from lm_training.corrections import learn_corrections
+from lm_training.corrections.learning import learn_corrections
 from lm_training.material import Example
 
 HEARD = "there is pane|pain in the chest today period"

@@ -9,10 +9,10 @@ from rapidfuzz.distance import Levenshtein
 
 from correction.case import Case
 from correction.edits import Edit
-from correction.language import Language
-from correction.ranking import Features, Weights, chances, flags
-from correction.sounds import ALIKE, SoundIndex, likeness, sound
-from correction.tokens import bare, keys_of
+from correction.proposers.ranking import Features, Weights, chances, flags
+from correction.words.language import Language
+from correction.words.sounds import ALIKE, SoundIndex, likeness, sound
+from correction.words.tokens import bare, keys_of
 from scoring.terms import Lexicon
 
 LONGEST = 3

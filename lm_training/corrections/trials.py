@@ -8,13 +8,13 @@ from statistics import median
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from correction.edits import Edit, settle
-from correction.examples import PromptExample
 from correction.guard import Guard, overruled
-from correction.language import Language, is_known
 from correction.llm import Llm, Replies, Usage
-from correction.proofreading import MODES, LlmStage, Proofreader, passages, word_doubts
+from correction.proposers.examples import PromptExample
+from correction.proposers.proofreading import MODES, LlmStage, Proofreader, passages, word_doubts
 from correction.stages import Corrections, Trial
-from lm_training.corrections_lessons import Lesson
+from correction.words.language import Language, is_known
+from lm_training.corrections.lessons import Lesson
 from scoring.scores import Scores, score
 
 # Most true fixes cost under 8 nats. Above 11 the audio stops too little.

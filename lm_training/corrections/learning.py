@@ -9,15 +9,15 @@ from itertools import accumulate
 from pathlib import Path
 
 from correction.case import OWN_ENGINE, Case
-from correction.choice import Chooser
-from correction.language import Language, is_known
 from correction.llm import Llm
+from correction.proposers.choice import Chooser
+from correction.proposers.rewrites import MARGINS, Rewriter, Span, candidates
 from correction.release import Release
-from correction.rewrites import MARGINS, Rewriter, Span, candidates
 from correction.stages import Corrections
+from correction.words.language import Language, is_known
 from lm_training.corpus import spoken_form
-from lm_training.corrections_examples import mine_examples
-from lm_training.corrections_lessons import (
+from lm_training.corrections.examples import mine_examples
+from lm_training.corrections.lessons import (
     Lesson,
     best_possible,
     choice_questions,
@@ -26,8 +26,8 @@ from lm_training.corrections_lessons import (
     rewrite_questions,
     write_language,
 )
-from lm_training.corrections_ranking import Exam, Question
-from lm_training.corrections_trials import Bench, HeldOut, best
+from lm_training.corrections.ranking import Exam, Question
+from lm_training.corrections.trials import Bench, HeldOut, best
 from lm_training.leaks import find_leaks
 from lm_training.material import Example, Progress
 from scoring.alignment import align, corpus_wer

@@ -12,7 +12,7 @@ from correction.consultations.support import EXTRACTS, check_note
 from correction.consultations.turns import retold
 from correction.llm import Llm, LlmUnreachable
 from correction.release import Release
-from lm_training.consultations_gate import is_no_worse, measure_notes
+from lm_training.consultations.gate import is_no_worse, measure_notes
 from lm_training.material import Example, Material, Progress
 from scoring.normaliser import MARKUP
 from scoring.speakers import Turn, is_consultation, read_turns, score_speakers, write_turns

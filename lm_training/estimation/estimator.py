@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lm_training import kneser_ney
-from lm_training.kenlm_file import Table, write_model
-from lm_training.ngrams import BEGIN, UNKNOWN, Level, count_ngrams
+from lm_training.estimation import kneser_ney
+from lm_training.estimation.kenlm_file import Table, write_model
+from lm_training.estimation.ngrams import BEGIN, UNKNOWN, Level, count_ngrams
 
 # About 100 MB on disk, of which a worker touches only the pages that it needs.
 MOST_NGRAMS = 4_000_000

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from correction.case import Case
-from correction.choice import edits_for
-from correction.slots import line_up, readings
-from correction.tokens import tokenise
+from correction.proposers.choice import edits_for
+from correction.words.slots import line_up, readings
+from correction.words.tokens import tokenise
 
 
 def test_slots_hold_every_engines_words_in_order():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from correction.ranking import Features, Weights
+from correction.proposers.ranking import Features, Weights
 
 STEPS = 80
 RATE = 0.15

@@ -6,8 +6,8 @@ import kenlm
 import numpy as np
 import pytest
 
-from lm_training.estimator import estimate
-from lm_training.ngrams import BEGIN, END, SPECIALS, UNKNOWN
+from lm_training.estimation.estimator import estimate
+from lm_training.estimation.ngrams import BEGIN, END, SPECIALS, UNKNOWN
 
 
 def sentences(seed, count, types):

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from correction.consultations.replies import object_of
-from correction.examples import PromptExample
 from correction.llm import Message
+from correction.proposers.examples import PromptExample
+from correction.replies import object_of
 
 PROMPT_VERSION = 1
 

@@ -9,7 +9,7 @@ import pytest
 from correction.drafting import draft
 from correction.release import Release
 from hearing import dictation, examples
-from lm_training.corrections import learn_corrections
+from lm_training.corrections.learning import learn_corrections
 from lm_training.material import Example, Material
 from lm_training.training import train
 from scoring.scores import score

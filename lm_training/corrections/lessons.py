@@ -11,13 +11,13 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 from correction.case import Case
-from correction.choice import disputes
-from correction.language import MODEL, ORDER, PHRASES, Language
-from correction.rewrites import LONGEST, PhraseTable, Span
-from correction.slots import lay, readings
-from correction.sounds import ALIKE, differences, likeness
-from correction.tokens import bare, keys, keys_of, tokenise
-from lm_training.corrections_ranking import Question
+from correction.proposers.choice import disputes
+from correction.proposers.rewrites import LONGEST, PhraseTable, Span
+from correction.words.language import MODEL, ORDER, PHRASES, Language
+from correction.words.slots import lay, readings
+from correction.words.sounds import ALIKE, differences, likeness
+from correction.words.tokens import bare, keys, keys_of, tokenise
+from lm_training.corrections.ranking import Question
 from lm_training.language_models import write_word_model
 from lm_training.material import Example
 from scoring.normaliser import MARKUP, SPEAKER

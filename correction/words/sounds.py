@@ -9,7 +9,7 @@ from jellyfish import metaphone
 from rapidfuzz.distance import Indel, Levenshtein
 from rapidfuzz.process import cdist
 
-from correction.tokens import keys
+from correction.words.tokens import keys
 
 ALIKE = 0.5
 LEAST_SHARED_LETTERS = 0.55

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from correction.tokens import Token
+from correction.words.tokens import Token
 
 # Beyond this the texts have nothing in common, and one alignment is as good as another.
 MOST_CELLS = 20_000

@@ -6,11 +6,11 @@ from itertools import groupby
 
 from correction.case import Case
 from correction.edits import Edit
-from correction.language import Language
-from correction.ranking import Features, Weights, chances, flags
-from correction.slots import readings
-from correction.sounds import likeness
-from correction.tokens import Token, spell
+from correction.proposers.ranking import Features, Weights, chances, flags
+from correction.words.language import Language
+from correction.words.slots import readings
+from correction.words.sounds import likeness
+from correction.words.tokens import Token, spell
 from scoring.critical import critical_kind
 
 REACH = 8  # slots to either side that give a reading its context

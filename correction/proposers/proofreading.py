@@ -9,11 +9,11 @@ from rapidfuzz.distance import Levenshtein
 
 from correction.case import Case
 from correction.edits import Edit
-from correction.examples import PromptExample, closest
 from correction.guard import split_proposal
 from correction.llm import Llm, LlmError, LlmUnreachable
-from correction.prompts import PROMPT_VERSION, Request, read_reply, request
-from correction.tokens import bare
+from correction.proposers.examples import PromptExample, closest
+from correction.proposers.prompts import PROMPT_VERSION, Request, read_reply, request
+from correction.words.tokens import bare
 
 
 class Mode(NamedTuple):

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from correction.examples import PromptExample
 from correction.guard import MOST_WORDS
-from correction.sounds import ALIKE, likeness
-from correction.tokens import bare
-from lm_training.corrections_lessons import Lesson
+from correction.proposers.examples import PromptExample
+from correction.words.sounds import ALIKE, likeness
+from correction.words.tokens import bare
+from lm_training.corrections.lessons import Lesson
 from scoring.critical import critical_changes
 from scoring.normaliser import normalise
 from scoring.terms import Lexicon

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import kenlm
 
-from correction.sounds import SoundIndex
-from correction.tokens import keys
+from correction.words.sounds import SoundIndex
+from correction.words.tokens import keys
 from scoring.terms import Lexicon
 from speech.fusion import NATS_PER_LOG10, Nats
 

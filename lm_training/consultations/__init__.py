@@ -1,0 +1,1 @@
+"""Learns and judges what a release knows of speakers and notes."""

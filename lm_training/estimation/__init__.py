@@ -1,0 +1,1 @@
+"""From counted n-grams to a KenLM file, in NumPy."""
