@@ -19,11 +19,17 @@ SAMPLES = Path(dictaloop.__file__).with_name("samples")
 class Browser(httpx.Client):
     """Makes the requests that the editor makes."""
 
-    def __init__(self, url: str, session: str) -> None:
+    def __init__(self, url: str, session: str, transport: httpx.BaseTransport | None = None) -> None:
         token = uuid.uuid4().hex
         cookies, headers = {"sessionid": session, "csrftoken": token}, {"X-CSRFToken": token}
         super().__init__(
-            base_url=url, cookies=cookies, headers=headers, timeout=60, trust_env=False, verify=False
+            base_url=url,
+            cookies=cookies,
+            headers=headers,
+            timeout=60,
+            trust_env=False,
+            verify=False,
+            transport=transport,
         )
         self.tab = token[:8]
 
@@ -52,9 +58,11 @@ class Browser(httpx.Client):
             self.post(address, json=sent | {"settled": settled}).raise_for_status()
 
 
-def api(url: str, key: str) -> httpx.Client:
+def api(url: str, key: str, transport: httpx.BaseTransport | None = None) -> httpx.Client:
     headers = {"Authorization": f"Bearer {key}"}
-    return httpx.Client(base_url=f"{url}/api/v1/", headers=headers, timeout=60, trust_env=False)
+    return httpx.Client(
+        base_url=f"{url}/api/v1/", headers=headers, timeout=60, trust_env=False, transport=transport
+    )
 
 
 def clips(count: int, *, seconds: int, samples: int | None = None) -> list[bytes]:

@@ -150,7 +150,7 @@ def broken_promises(faults: Faults, accepted: list[str], confirmed: dict[str, li
 def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
     from clinics.models import AllowedHost, Destination, Message
     from lm_training.cycles.models import Run
-    from records.models import Clinic, Dictation
+    from records.models import Clinic, Dictation, Revision
 
     chance, began, done, confirmed = (
         random.Random(seed),
@@ -176,7 +176,10 @@ def drill(stack: Stack, hook: str, count: int, seed: int) -> list[str]:
                 for session in logins["workers"]
             ]
             crowd.append(pool.submit(faults.ambush_training, AMBUSHED, done))
-            faults.strike(until=lambda: uploads.done() and (ask(delivered.count) or 0) > 0.7 * count)
+            faults.strike(
+                until=lambda: uploads.done() and (ask(delivered.count) or 0) > 0.7 * count,
+                progress=Revision.objects.count,
+            )
             wait_for(lambda: stack.restart_ended() or ask(deployed_or_asked_for), 900)
             wait_for(
                 lambda: (

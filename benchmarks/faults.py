@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler
 
 import redis
 
-from stack import PROCESSES, Stack
+from stack import PROCESSES, Stack, wait_for
 
 
 class Neighbours(BaseHTTPRequestHandler):
@@ -64,11 +64,15 @@ class Faults:
         time.sleep(5)
         filler.unlink()
 
-    def strike(self, until: Callable[[], bool]) -> None:
+    def strike(self, until: Callable[[], bool], progress: Callable[[], object]) -> None:
         """Every kind in each round, in a random order."""
         while not until():
             for kind in self.chance.sample(list(self.kinds), len(self.kinds)):
+                before = ask(progress)
                 time.sleep(self.chance.uniform(2, 6))
+                # On a slow machine, processes would otherwise be killed again before they had started.
+                with suppress(TimeoutError):
+                    wait_for(lambda before=before: ask(progress) != before, 20)
                 self.kinds[kind]()
                 self.counts[kind] += 1
                 self.stack.restart_ended()

@@ -144,5 +144,15 @@ class Stack:
             os.killpg(process.pid, signal.SIGQUIT if name == "database" else signal.SIGKILL)
         process.wait()
 
+    def cpu_seconds(self, name: str) -> float:
+        """Of a process and its children, ended or not. Linux only."""
+        pid, ticks = str(self.running[name].pid), 0
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                _, parent, *fields = path.read_text().rpartition(")")[2].split()
+                if pid in (path.parent.name, parent):
+                    ticks += sum(map(int, fields[9:13]))
+        return ticks / os.sysconf("SC_CLK_TCK")
+
     def logs(self) -> str:
         return "".join(path.read_text() for path in self.folder.glob("*.log") if path.stem in PROCESSES)

@@ -18,7 +18,8 @@ ACTIONS = """
     WITH RECURSIVE hop(name) AS (
         SELECT min(action) FROM records_auditevent
         UNION ALL
-        SELECT (SELECT min(action) FROM records_auditevent WHERE action > name) FROM hop WHERE name IS NOT NULL
+        SELECT (SELECT min(action) FROM records_auditevent WHERE action > name) FROM hop
+        WHERE name IS NOT NULL
     ) SELECT name FROM hop WHERE name IS NOT NULL
 """
 
