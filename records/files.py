@@ -5,7 +5,7 @@ import posixpath
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -22,8 +22,8 @@ from records.models import Purge
 if TYPE_CHECKING:
     from storages.backends.s3 import S3File
 
-# No work takes this long, not even a backup, so whoever left a file this old was killed.
-ABANDONED = timedelta(days=7)
+# No upload or release takes this long to store, so whoever began it was killed.
+ABANDONED = timedelta(days=1)
 BLOCK = 64 * 1024
 
 
@@ -51,7 +51,6 @@ def provisional(folder: str) -> Iterator[Callable[[], object]]:
 
     Unless that commits, the folder goes: at once, or if this process is killed, when it is ABANDONED.
     """
-    _clear_abandoned_scratch()
     made = Purge.objects.create(name=folder, due_at=timezone.now() + ABANDONED)
     pending = Purge.objects.filter(pk=made.pk)
     try:
@@ -82,18 +81,8 @@ def read_range(stored: FieldFile, start: int, stop: int) -> Iterator[bytes]:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder that is as private as the data folder."""
-    _clear_abandoned_scratch()
     with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         yield Path(folder)
-
-
-def _clear_abandoned_scratch() -> None:
-    """Each host has its own, which may hold a patient's audio, and which no erasure knows of."""
-    long_ago = (timezone.now() - ABANDONED).timestamp()
-    for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime < long_ago:
-                (shutil.rmtree if path.is_dir() else os.remove)(path)
 
 
 @contextmanager

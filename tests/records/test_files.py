@@ -1,5 +1,3 @@
-import os
-import time
 from pathlib import Path
 
 import pytest
@@ -38,16 +36,3 @@ def test_the_sweep_removes_what_a_killed_process_stored_but_not_what_is_being_st
         Purge.objects.update(due_at=timezone.now())
         files.finish_purges()
         assert not list(files.walk("dictations"))
-
-
-def test_scratch_files_of_a_killed_process_go_in_time(settings):
-    upload, folder, fresh = (
-        Path(settings.FILE_UPLOAD_TEMP_DIR, name) for name in ("a.upload", "b", "c.upload")
-    )
-    folder.mkdir()
-    for path in (upload, folder / "copy", fresh):
-        path.write_text("audio")
-    for path in (upload, folder):
-        os.utime(path, (0, time.time() - files.ABANDONED.total_seconds() - 1))
-    with files.scratch():
-        assert [path.exists() for path in (upload, folder, fresh)] == [False, False, True]
