@@ -27,10 +27,7 @@ def back_up(target: Path) -> None:
     """Safe while the service runs. A file is stored before its row, so the files go in after the database."""
     if target.exists():
         raise ValueError(f"{target} already exists")
-    if not connection.introspection.table_names():
-        raise ValueError(
-            "this install has no data yet: is DICTALOOP_DATA or DATABASE_URL set as for `serve`?"
-        )
+    install.require_data()
     unfinished = target.with_name(f"{target.name}.unfinished")
     try:
         with tarfile.open(unfinished, "w") as tar, files.scratch() as folder:

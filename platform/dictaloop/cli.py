@@ -20,6 +20,7 @@ COMMANDS = {
     "backup": "write all of an install's data to one file",
     "restore": "load such a file into an empty install",
     "doctor": "check each part of an install",
+    "reset": "give someone who is locked out a new link",
     "upload": "send a folder of recordings to a server",
 }
 

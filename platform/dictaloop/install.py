@@ -23,6 +23,13 @@ def refuse_newer_data() -> None:
         raise ValueError(f"a newer Dictaloop wrote this database ({'.'.join(unknown[0])}): upgrade first")
 
 
+def require_data() -> None:
+    if not connection.introspection.table_names():
+        raise ValueError(
+            "this install has no data yet: is DICTALOOP_DATA or DATABASE_URL set as for `serve`?"
+        )
+
+
 def first_admin() -> str | None:
     from records.invitations import setup_link
 

@@ -75,7 +75,7 @@ def require_second_factor(get_response: Handler) -> Handler:
         user = request.user
         required = settings.BEYOND_LOOPBACK and isinstance(user, User) and user.clinic_id is None
         if required and not request.path.startswith("/accounts/") and not is_mfa_enabled(user):
-            messages.info(request, "Set up an authenticator app to go on.")
+            messages.info(request, "To go on, confirm your password and set up an authenticator app.")
             return redirect("mfa_activate_totp")
         return get_response(request)
 

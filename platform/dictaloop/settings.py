@@ -149,6 +149,8 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = False
 MFA_TOTP_ISSUER = "Dictaloop"
+# A code that changes while it is being typed still counts.
+MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 SESSION_COOKIE_AGE = 60 * int(env("DICTALOOP_IDLE_MINUTES") or 30)
 # Messages may name a patient, so they stay out of cookies.

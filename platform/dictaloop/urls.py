@@ -1,3 +1,5 @@
+from allauth.account.views import PasswordResetView
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -27,6 +29,10 @@ urlpatterns = [
     path("", include("records.urls")),
     # Only whoever manages an account changes its address, so that it names the person who was invited.
     path("accounts/email/", login_not_required(lambda request: page_not_found(request, Exception()))),
+    path(
+        "accounts/password/reset/",
+        PasswordResetView.as_view(extra_context={"sends_mail": settings.EMAIL_HOST}),
+    ),
     path("accounts/", include("allauth.urls")),
     path("clinic/", include("clinics.urls")),
     path("api/v1/", include("clinics.api.urls")),
