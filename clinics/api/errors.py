@@ -47,7 +47,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
 @csrf_exempt
 @login_not_required
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    error = {"code": "not_found", "message": "The API has no such address. See /api/v1/docs/."}
+    advice = "See /api/v1/docs/." if request.path.endswith("/") else "All but files end in a slash."
+    error = {"code": "not_found", "message": f"The API has no such address. {advice}"}
     return JsonResponse({"error": error}, status=404)
 
 

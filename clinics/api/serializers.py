@@ -43,7 +43,18 @@ class DictationSerializer(serializers.ModelSerializer):
         return [str(part.public_id) for part in dictation.parts.all()]
 
 
-class DetailsSerializer(serializers.Serializer):
+class Strict(serializers.Serializer):
+    # Or a misspelt name would file a recording under no patient, or list everything, and nobody notice.
+    also_allowed: tuple[str, ...] = ()
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(set(self.initial_data) - {*self.fields, *self.also_allowed}):
+            names = [name.encode(errors="replace").decode() for name in unknown]
+            raise serializers.ValidationError(dict.fromkeys(names, "There is no such field."))
+        return attrs
+
+
+class DetailsSerializer(Strict):
     patient_name = serializers.CharField(max_length=200, required=False, allow_blank=True)
     birth_date = serializers.DateField(required=False, allow_null=True, validators=[plausible])
     record_number = serializers.CharField(max_length=64, required=False, allow_blank=True)
@@ -63,13 +74,6 @@ class DetailsSerializer(serializers.Serializer):
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from None
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """A misspelt field would otherwise file a recording under no patient, and nobody would notice."""
-        if unknown := sorted(set(self.initial_data) - set(self.fields)):
-            names = [name.encode(errors="replace").decode() for name in unknown]
-            raise serializers.ValidationError(dict.fromkeys(names, "There is no such field."))
-        return attrs
-
 
 class UploadSerializer(DetailsSerializer):
     audio = serializers.FileField(help_text="Up to 1 GB and 4 hours.")
@@ -88,7 +92,8 @@ class UploadSerializer(DetailsSerializer):
             raise serializers.ValidationError({"hypotheses": str(error)}) from None
 
 
-class FilterSerializer(serializers.Serializer):
+class FilterSerializer(Strict):
+    also_allowed = ("cursor", "limit")
     state = serializers.ChoiceField(State.choices, required=False)
     author = serializers.UUIDField(required=False)
     changed_since = serializers.DateTimeField(

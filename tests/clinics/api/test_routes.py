@@ -197,3 +197,8 @@ def test_an_archive_is_imported_confirmed_and_removed(api, clinic):
     assert api.post(f"/api/v1/archives/{archive['id']}/confirm/").json()["confirmed_at"]
     assert api.delete(f"/api/v1/archives/{archive['id']}/").status_code == 204
     assert api.get("/api/v1/archives/").json()["results"] == []
+
+
+def test_a_misspelt_filter_or_a_missing_slash_is_named(api):
+    assert list(api.get("/api/v1/dictations/?status=held&limit=5").json()["error"]["fields"]) == ["status"]
+    assert "slash" in api.get("/api/v1/dictations").json()["error"]["message"]
