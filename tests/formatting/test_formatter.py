@@ -133,6 +133,11 @@ def test_a_transcript_as_people_type_it_gives_the_same_report(typed):
     assert format_transcript(typed).text == "Give warfarin 5 mg b.i.d. She is 25."
 
 
+def test_a_name_that_is_also_a_word_lends_it_no_capital():
+    report = format_transcript("the patient had a test period", details={"patient_name": "Test Patient"})
+    assert report.text == "The patient had a test."
+
+
 def test_typed_capitals_and_accents_stay():
     assert format_transcript("seen with José at Mc-Allen period").text == "Seen with José at Mc-Allen."
 

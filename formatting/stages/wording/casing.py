@@ -4,14 +4,18 @@ import re
 from itertools import pairwise
 
 from formatting.english.lexicon import BEFORE_THE_LETTER_A, NAMES, TITLES
-from formatting.english.tables import FUNCTION_WORDS, UNIT_SYMBOLS, word_set
+from formatting.english.tables import FUNCTION_WORDS, UNIT_SYMBOLS, WORD_CLASSES, word_set
 from formatting.page import PLAIN, SENTENCE_ENDS, Kind, Page, Token
 from formatting.stages.people.names import name_parts, write_name
 
 # A patient named White does not make every white count a name.
-ALSO_WORDS = FUNCTION_WORDS | word_set(
-    "white black brown green gray grey young long short small day best rose wood stone hall hill bell "
-    "cook ward king price rash head hand foot back blood pain mark bill hope chance clinic doctor"
+ALSO_WORDS = (
+    FUNCTION_WORDS
+    | WORD_CLASSES.keys()
+    | word_set(
+        "white black brown green gray grey young long short small day best rose wood stone hall hill bell "
+        "cook ward king price rash head hand foot back blood pain mark bill hope chance clinic doctor test unknown"
+    )
 )
 
 
