@@ -33,22 +33,14 @@ def receive(
 ) -> tuple[Dictation, bool]:
     """The dictation, and whether it is new. A repeat with other details is refused, never passed over."""
     path = Path(audio.temporary_file_path())
-
-    def accept(first: Dictation | None = None) -> tuple[Dictation, bool]:
-        name = audio.name or ""
-        dictation, new = (
-            (first, False) if first else intake.accept(clinic, path, file_name=name, actor=actor, **details)
-        )
-        if not new:
-            _check_agreement(dictation, details)
-        return dictation, new
-
-    if not key:
-        return accept()
-    receipt = _reserve(clinic, key, path)
+    receipt = _reserve(clinic, key, path) if key else Receipt()
     unfulfilled = Receipt.objects.filter(pk=receipt.pk, dictation=None)
     try:
-        dictation, new = accept(receipt.dictation)
+        dictation, new = receipt.dictation, False
+        if not dictation:
+            dictation, new = intake.accept(clinic, path, file_name=audio.name or "", actor=actor, **details)
+        if not new:
+            _check_agreement(dictation, details)
     except ValueError:
         unfulfilled.delete()
         raise

@@ -54,8 +54,11 @@ def narrow(dictations: QuerySet[Dictation], filters: dict[str, Any], search: str
     return dictations
 
 
-def count_open(dictations: QuerySet[Dictation]) -> dict[str, str]:
+def count_open(dictations: QuerySet[Dictation], *, searched: bool) -> dict[str, str]:
     """Counts only so far, and finished work not at all, since there is no end to it."""
+    if searched and dictations[MOST_COUNTED:].exists():
+        # Each count of so broad a search could read all that it finds.
+        return {}
     counts = {name: dictations.filter(state__in=GROUPS[name][1])[: MOST_COUNTED + 1].count() for name in OPEN}
     return {
         name: f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)

@@ -55,10 +55,8 @@ def destination(request: SignedInRequest, public_id: UUID) -> HttpResponse:
 
 
 def _edit(request: SignedInRequest, destination: Destination) -> HttpResponse:
-    form, new = (
-        DestinationForm(request.POST if request.method == "POST" else None, instance=destination),
-        not destination.pk,
-    )
+    form = DestinationForm(request.POST if request.method == "POST" else None, instance=destination)
+    new = not destination.pk
     if form.is_valid():
         with transaction.atomic():
             destination.save(update_fields=None if new else list(form.fields))

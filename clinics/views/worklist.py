@@ -27,7 +27,7 @@ def worklist(request: SignedInRequest) -> HttpResponse:
         request.session["search"] = request.POST.get("search", "").replace("\0", "").strip()[:100]
         return redirect(request.get_full_path())
     form, found, listed = _select(request, request.GET)
-    counts = count_open(found)
+    counts = count_open(found, searched=bool(request.session.get("search")))
     failing = Message.objects.filter(destination__clinic=request.user.clinic_id, progress=Progress.WAITING)
     context = {
         "form": form,

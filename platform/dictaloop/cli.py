@@ -31,6 +31,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> None:
+    # Databases, backups and releases all hold patient text.
+    os.umask(0o077)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dictaloop.settings")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -22,7 +22,6 @@ GRACE = 3.0
 @contextmanager
 def claim(folder: Path, host: str, port: int) -> Iterator[socket.socket]:
     """Takes the data folder and the port, and names both in the environment that the settings read."""
-    os.umask(0o077)
     if host not in ("127.0.0.1", "localhost") and not os.environ.get("DICTALOOP_URL"):
         raise ValueError("to listen beyond loopback, set DICTALOOP_URL to the address that users will open")
     try:

@@ -1,6 +1,5 @@
 """Writes the database, audio and releases to one tar file, while the service runs."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -12,7 +11,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    os.umask(0o077)
     django.setup()
     from dictaloop.backups import back_up
 

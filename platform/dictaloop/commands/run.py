@@ -25,7 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    os.umask(0o077)
     if args.supervised:
         threading.Thread(target=stop_with_parent, daemon=True).start()
     # The hourly task does this too, but on one host only.

@@ -111,13 +111,8 @@ def print_errors(scores: Scores) -> None:
         print(f"{LEGEND}\n")
     critical = Counter(error for recording in scores.recordings for error in recording.critical)
     for (kind, said, heard), count in sorted(critical.items()):
-        change = (
-            f'"{said}" became "{heard}"'
-            if said and heard
-            else f'"{said}" lost'
-            if said
-            else f'"{heard}" added'
-        )
+        alone = f'"{said}" lost' if said else f'"{heard}" added'
+        change = f'"{said}" became "{heard}"' if said and heard else alone
         print(f"! {kind:<11}{change}{f' ({count} times)' * (count > 1)}")
     if critical:
         print()

@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import os
+import re
 import ssl
 import stat
 import sys
@@ -17,27 +18,7 @@ from tqdm import tqdm
 
 from dictaloop import home
 
-SUFFIXES = [
-    ".3gp",
-    ".aac",
-    ".aif",
-    ".aiff",
-    ".amr",
-    ".asf",
-    ".caf",
-    ".ds2",
-    ".dss",
-    ".flac",
-    ".m4a",
-    ".mp3",
-    ".mp4",
-    ".oga",
-    ".ogg",
-    ".opus",
-    ".wav",
-    ".webm",
-    ".wma",
-]
+RECORDING = re.compile(r"\.(3gp|aac|aiff?|amr|asf|caf|ds[2s]|flac|m4a|mp[34]|og[ag]|opus|wav|webm|wma)", re.I)
 LOCAL = {("http", host) for host in ("127.0.0.1", "localhost", "::1")}
 LARGEST = 2**30
 LONGEST_WAIT = 60
@@ -145,7 +126,7 @@ class Folder:
             # Hidden and system folders hold deleted recordings, and half-copied ones.
             folders[:] = sorted(name for name in folders if not name.startswith((".", "$")))
             visible = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~")))
-            yield from (path for path in visible if path.suffix.lower() in SUFFIXES)
+            yield from (path for path in visible if RECORDING.fullmatch(path.suffix))
 
 
 class Sender:
