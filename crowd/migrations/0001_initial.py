@@ -461,4 +461,10 @@ class Migration(migrations.Migration):
             model_name="turn",
             constraint=models.UniqueConstraint(fields=("job", "worker"), name="one_turn_to_a_worker"),
         ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("passed", True)), fields=["worker", "job"], name="passed_turns"
+            ),
+        ),
     ]

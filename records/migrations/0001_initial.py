@@ -784,5 +784,13 @@ class Migration(migrations.Migration):
             model_name="auditevent",
             index=models.Index(fields=["action", "id"], name="events_by_action"),
         ),
+        migrations.AddIndex(
+            model_name="dictation",
+            index=models.Index(
+                condition=models.Q(("work_type", "consultation")),
+                fields=["clinic", "id"],
+                name="consultations",
+            ),
+        ),
         migrations.RunPython(index_for_search, migrations.RunPython.noop),
     ]

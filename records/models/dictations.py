@@ -102,6 +102,11 @@ class Dictation(models.Model):
             models.Index(fields=["clinic", "state_since"]),
             models.Index(fields=["delivered_at"]),
             models.Index(fields=["state", "-stat", "due_at"]),
+            models.Index(
+                fields=["clinic", "id"],
+                condition=Q(work_type=WorkType.CONSULTATION.value),
+                name="consultations",
+            ),
             models.Index(fields=["id"], condition=Q(unsettled=True), name="unsettled_dictations"),
         ]
 
