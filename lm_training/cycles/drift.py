@@ -29,14 +29,11 @@ def find_drift(track: Track) -> Drift | None:
     turn = timezone.localdate() - RECENT
     consultation = Q(work_type=WorkType.CONSULTATION)
     days = Day.objects.filter(consultation if track.genre == Genre.CONSULTATION else ~consultation)
-    rates = []
-    for period in (Q(day__gt=turn - USUAL, day__lte=turn), Q(day__gt=turn)):
-        sums = days.filter(period, clinic=track.clinic_id).aggregate(
-            said=Sum("words", default=0), wrong=Sum("errors")
-        )
-        if sums["said"] < LEAST_WORDS:
-            return None
-        rates.append(sums["wrong"] / sums["said"])
+    periods = days.filter(clinic=track.clinic_id, day__gt=turn - USUAL).values(recent=Q(day__gt=turn))
+    sums = periods.annotate(said=Sum("words"), wrong=Sum("errors")).filter(said__gte=LEAST_WORDS)
+    rates = [wrong / said for wrong, said in sums.order_by("recent").values_list("wrong", "said")]
+    if len(rates) < 2:
+        return None
     usual, recent = rates
     return Drift(usual, recent) if recent >= max(usual * LEAST_RATIO, usual + LEAST_RISE) else None
 
