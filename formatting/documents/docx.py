@@ -3,6 +3,7 @@
 import io
 import re
 from datetime import UTC, datetime
+from functools import cache
 from itertools import zip_longest
 
 import docx
@@ -43,14 +44,12 @@ RIGHT_TO_LEFT = re.compile(f"([{RTL}](?:[{RTL} \u200c\u200d'-]*[{RTL}])?)")
 
 
 def write(layout: Layout) -> bytes:
-    file = docx.Document()
+    file = docx.Document(io.BytesIO(_blank(layout.paper)))
     properties = file.core_properties
     properties.title, properties.author, properties.comments = layout.title[:255], "", ""
     properties.created = properties.modified = datetime.now(UTC)
-    width = _set_up_pages(file, layout)
-    _define_styles(file, width)
     _add_headers_and_footers(file, layout)
-    _add_opening(file, layout, width)
+    _add_opening(file, layout, _width(layout.paper))
     for block, following in zip_longest(layout.blocks, layout.blocks[1:]):
         paragraph = _add_block(file, block)
         if (
@@ -64,15 +63,33 @@ def write(layout: Layout) -> bytes:
     return out.getvalue()
 
 
-def _set_up_pages(file: Document, layout: Layout) -> int:
+@cache
+def _blank(paper: str) -> bytes:
+    """Without the library's hundred table styles, which are most of the time that a report takes."""
+    file = docx.Document()
+    for style in file.styles.element.xpath("w:style[@w:type='table' and not(@w:default)]"):
+        style.delete()
+    for name, link in list(file.part.rels.items()):
+        if link.reltype.endswith("stylesWithEffects"):
+            file.part.drop_rel(name)
+    _set_up_pages(file, paper)
+    _define_styles(file, _width(paper))
+    file.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def _width(paper: str) -> int:
+    return PAPERS[paper][0] - 2 * MARGIN
+
+
+def _set_up_pages(file: Document, paper: str) -> None:
     section = file.sections[0]
-    section.page_width, section.page_height = PAPERS[layout.paper]
+    section.page_width, section.page_height = PAPERS[paper]
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = MARGIN
     # The blank file dates from Word 2010, and would open in compatibility mode.
     for setting in file.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), "15")
     section.different_first_page_header_footer = True
-    return PAPERS[layout.paper][0] - 2 * MARGIN
 
 
 def _define_styles(file: Document, width: int) -> None:
