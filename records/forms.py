@@ -3,6 +3,9 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.forms.renderers import TemplatesSetting
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from records.models import Author, Clinic, Role, User
 
@@ -10,6 +13,16 @@ from records.models import Author, Clinic, Role, User
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
+
+
+class LongSelect(forms.Select):
+    """Django renders two templates for each option, which takes 100 ms for the time zones."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        choices = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', choices)
+        attributes = flatatt(self.build_attrs(self.attrs, attrs))
+        return format_html('<select name="{}"{}>{}</select>', name, attributes, options)
 
 
 class PasswordForm(forms.Form):
@@ -31,6 +44,7 @@ class ClinicForm(forms.ModelForm):
     class Meta:
         model = Clinic
         fields = ["name", "time_zone", "turnaround_hours", "stat_turnaround_hours", "llm_allowed"]
+        widgets = {"time_zone": LongSelect}
 
 
 class PersonForm(forms.ModelForm):

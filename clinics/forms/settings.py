@@ -4,6 +4,7 @@ from django import forms
 
 from clinics import retention
 from formatting.style import CHOICES, Style
+from records.forms import LongSelect
 from records.models import Author, Clinic, Genre, Normal, Term
 
 
@@ -29,7 +30,8 @@ class ClinicForm(forms.ModelForm):
             "training_accepted": "What is learned from your work serves your clinic alone.",
         }
         widgets = {
-            "recorder_password": forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
+            "recorder_password": forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
+            "time_zone": LongSelect,
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

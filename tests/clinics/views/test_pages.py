@@ -175,6 +175,7 @@ def test_settings_are_checked_and_saved(clinic, staff, visit):
     client.post(url("settings"), form | {"text_retention_days": 90, "llm_allowed": "on"})
     clinic.refresh_from_db()
     assert (clinic.text_retention_days, clinic.training_accepted, clinic.llm_allowed) == (90, False, False)
+    assert '<option value="Europe/Paris" selected>' in client.get(url("settings")).text
 
     terms = SimpleUploadedFile("terms.csv", b"Term;Type\nfinerenone;Drug\nOakhaven;anatomy\n")
     client.post(url("vocabulary"), {"words": "Oakhaven\r\n\r\noakhaven"})
