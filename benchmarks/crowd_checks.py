@@ -8,8 +8,7 @@ from typing import Any
 
 from correction.drafting import draft
 from correction.release import Release
-from crowd_editor import queue_up
-from crowd_site import running_site
+from crowd_site import queue_up, running_site
 from scoring.alignment import align
 from scoring.manifests import read_manifest
 from speech.recogniser import listen_to_all
@@ -76,9 +75,7 @@ def main(manifest: Path, scores: Path, release: Release) -> None:
     rows, chance, counts = read_manifest(manifest), random.Random(0), Counter()
     for row, evidence in zip(rows, listen_to_all([row.audio for row in rows], scores=scores), strict=True):
         counts.update(
-            tally(
-                queue_up(row.audio, draft(evidence, release), evidence.duration, evidence), row.text, chance
-            )
+            tally(queue_up(draft(evidence, release), evidence.duration, evidence), row.text, chance)
         )
     for name, count in counts.items():
         print(f"{name:28} {count:6,}")

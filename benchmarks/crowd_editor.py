@@ -10,18 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from correction.drafting import Draft, draft
 from correction.release import Release
-from crowd_site import report, running_site
+from crowd_site import queue_up, report, running_site
 from population import hire
 from scoring.manifests import read_manifest
-from speech.audio import make_playback
-from speech.evidence import Evidence
 from speech.recogniser import listen_to_all
 from stack import answers, free_port, wait_for
 
@@ -49,30 +46,6 @@ SEEK = """(time) => new Promise((done) => {
 })"""
 
 
-def queue_up(
-    audio: Path, made: Draft, duration: float, evidence: Evidence | None = None, **fields: Any
-) -> Any:
-    from django.utils import timezone
-
-    from crowd import jobs
-    from records import files
-    from records.evidence import store_evidence
-    from records.models import Clinic, Dictation
-
-    dictation = Dictation(clinic=Clinic.objects.get(), state="transcribing", duration=duration, heard=True)
-    for name, value in {"due_at": timezone.now(), **fields}.items():
-        setattr(dictation, name, value)
-    with files.scratch() as folder:
-        (folder / "peaks").write_bytes(make_playback(audio, folder / "playback.mp3"))
-        dictation.playback = files.put(f"{dictation.folder}/playback.mp3", folder / "playback.mp3")
-        dictation.peaks = files.put(f"{dictation.folder}/peaks", folder / "peaks")
-    dictation.save()
-    if evidence:
-        store_evidence(dictation, evidence)
-    dictation.revisions.create(kind="draft", text=made.text, data=made.to_json())
-    return jobs.follow(dictation)
-
-
 def queue_long_job(drafts: list[Draft], folder: Path) -> str:
     """Real words and doubts, repeated and spread over two hours of noise."""
     words = ([word for made in drafts for word in made.words] * 20)[:WORDS]
@@ -83,7 +56,7 @@ def queue_long_job(drafts: list[Draft], folder: Path) -> str:
         minute = np.random.default_rng(0).integers(-2000, 2000, 60 * 16_000, dtype="<i2").tobytes()
         for _ in range(HOURS * 60):
             file.writeframes(minute)
-    queue_up(folder / "long.wav", Draft(spread), HOURS * 3600)
+    queue_up(Draft(spread), HOURS * 3600, audio=folder / "long.wav")
     return Draft(spread).text
 
 
@@ -120,7 +93,7 @@ def main(url: str, data: Path, scores: Path) -> None:
     heard = list(listen_to_all([row.audio for row in rows], scores=scores))
     drafts = [draft(evidence, Release.none()) for evidence in heard]
     for row, made, evidence in zip(rows, drafts, heard, strict=True):
-        queue_up(row.audio, made, evidence.duration, evidence)
+        queue_up(made, evidence.duration, evidence, row.audio)
     text = queue_long_job(drafts, settings.DATA)
 
     with chromium(settings.DATA / "profile") as browser:

@@ -107,7 +107,7 @@ def main(url: str) -> None:
             f"{queued:,} queued: a worker's queues page", lambda: browser.get("/work/").raise_for_status(), 20
         )
         measure(
-            f"{queued:,} queued: the admin's board", lambda: admin.get("/work/board/").raise_for_status(), 5
+            f"{queued:,} queued: the admin's board", lambda: admin.get("/work/board/").raise_for_status(), 20
         )
     print(
         "100,000 against 100, at p95:",

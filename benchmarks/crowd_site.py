@@ -6,10 +6,15 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import django
 import numpy as np
 
+from correction.drafting import Draft
+from speech.audio import make_playback
+from speech.evidence import Evidence
 from stack import answers, free_port, wait_for
 
 
@@ -37,6 +42,31 @@ def running_site() -> Iterator[str]:
         finally:
             web.terminate()
             web.wait()
+
+
+def queue_up(
+    made: Draft, duration: float, evidence: Evidence | None = None, audio: Path | None = None, **fields: Any
+) -> Any:
+    from django.utils import timezone
+
+    from crowd import jobs
+    from records import files
+    from records.evidence import store_evidence
+    from records.models import Clinic, Dictation
+
+    dictation = Dictation(clinic=Clinic.objects.get(), state="transcribing", duration=duration, heard=True)
+    for name, value in {"due_at": timezone.now(), **fields}.items():
+        setattr(dictation, name, value)
+    if audio:
+        with files.scratch() as folder:
+            (folder / "peaks").write_bytes(make_playback(audio, folder / "playback.mp3"))
+            dictation.playback = files.put(f"{dictation.folder}/playback.mp3", folder / "playback.mp3")
+            dictation.peaks = files.put(f"{dictation.folder}/peaks", folder / "peaks")
+    dictation.save()
+    if evidence:
+        store_evidence(dictation, evidence)
+    dictation.revisions.create(kind="draft", text=made.text, data=made.to_json())
+    return jobs.follow(dictation)
 
 
 def report(name: str, milliseconds: Sequence[float]) -> float:

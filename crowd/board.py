@@ -1,13 +1,13 @@
 """What is waiting, for the admin's board and a worker's queues."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from crowd.models import Job, Policy, Queue
-from crowd.models.jobs import JobQuerySet
 from crowd.qualifications import CHECKS, jobs_for, queues_of
 from records.models import Dictation, State, User
 from records.workflow import UNDER_WAY
@@ -63,30 +63,14 @@ def why_empty(user: User, queue: Queue) -> str:
     return next((reason for rows, reason in reasons if rows.exists()), "Your clinics have sent nothing new.")
 
 
-def open_jobs() -> JobQuerySet:
-    return Job.objects.open().filter(gold=False)
-
-
-def backlog() -> list[dict[str, object]]:
-    now = timezone.now()
-    rows = (
-        open_jobs()
-        .values("queue")
-        .annotate(
-            jobs=Count("pk"),
-            stats=Count("pk", filter=Q(stat=True)),
-            next_due=Min("due_at"),
-            overdue=Count("pk", filter=Q(due_at__lt=now)),
-        )
-    )
-    counted = {row["queue"]: row for row in rows}
-    return [
-        {"jobs": 0, **counted.get(queue, {}), "queue": queue}
-        for queue in Queue
-        if queue in counted or queue != Queue.LISTEN
-    ]
+def tally() -> Counter[tuple[str, bool]]:
+    """How many unfinished dictations there are, by state and STAT. It reads one index and no rows."""
+    unfinished = Dictation.objects.filter(state__in=[*UNDER_WAY, State.HELD])
+    counted = unfinished.values_list("state", "stat").annotate(count=Count("*"))
+    return Counter({(state, stat): count for state, stat, count in counted})
 
 
 def stat_at_risk() -> QuerySet[Dictation]:
     soon = timezone.now() + timedelta(minutes=Policy.current().warning_minutes)
-    return Dictation.objects.filter(state__in=UNDER_WAY, stat=True, due_at__lt=soon).order_by("due_at")
+    # `stat=True` becomes a bare column in SQL, which SQLite does not look up in an index.
+    return Dictation.objects.filter(state__in=UNDER_WAY, stat__in=[True], due_at__lt=soon).order_by("due_at")

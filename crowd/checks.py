@@ -155,7 +155,9 @@ def unfilled_fields(desk: Desk) -> Iterator[Finding]:
 def patient_mismatch(desk: Desk) -> Iterator[Finding]:
     for flag in desk.report.flags:
         if flag.kind == "mismatch":
-            yield Finding("Patient mismatch", flag.message)
+            places = [(mark.first, mark.last) for mark in desk.written.marks if mark.message == flag.message]
+            first, last = places[0] if places else (None, None)
+            yield Finding("Patient mismatch", flag.message, first, last)
     uploaded = details_of(desk.job.dictation)
     for key in IDENTIFIERS:
         ours, theirs = desk.work.fields.get(key, ""), uploaded.get(key, "")

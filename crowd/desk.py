@@ -8,15 +8,12 @@ from crowd.work import Work, tidy_transcript
 from formatting.report import Report
 from records.mending.layers import Layer, report_layer
 from records.mending.reading import Reading
-from records.models import Genre
 
 
 class Desk(Reading):
     def __init__(self, job: Job, work: Work) -> None:
         typed = work.transcript if job.makes_report else work.text
-        super().__init__(
-            job.dictation, tidy_transcript(typed, turns=job.dictation.genre == Genre.CONSULTATION)
-        )
+        super().__init__(job.dictation, tidy_transcript(typed, job.dictation.genre))
         self.job, self.work = job, work
 
     @cached_property

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from django.db import transaction
+
+from crowd.models import Preferences
 from crowd.work import clean
 from formatting.files.sheets import find_header, read_rows, read_tables
 from formatting.files.unpacking import MEGABYTE, decode
+from records.models import User
 
 MOST_BYTES = 10 * MEGABYTE
 MOST_ENTRIES = 50_000
@@ -53,7 +57,20 @@ def checked(rows: Iterable[tuple]) -> dict[str, str]:
     return found
 
 
-def merged(own: dict[str, str], new: dict[str, str]) -> dict[str, str]:
-    if len(both := own | new) > MOST_ENTRIES:
+@transaction.atomic
+def add(worker: User, new: dict[str, str]) -> int:
+    """Says how many older expansions were replaced."""
+    own, _ = Preferences.objects.select_for_update().get_or_create(user=worker)
+    replaced = sum(own.expansions.get(short, long) != long for short, long in new.items())
+    own.expansions |= new
+    if len(own.expansions) > MOST_ENTRIES:
         raise ValueError(f"an expander holds {MOST_ENTRIES:,} entries at most")
-    return both
+    own.save(update_fields=["expansions"])
+    return replaced
+
+
+@transaction.atomic
+def remove(worker: User, short: str) -> None:
+    own, _ = Preferences.objects.select_for_update().get_or_create(user=worker)
+    own.expansions.pop(short, None)
+    own.save(update_fields=["expansions"])

@@ -6,17 +6,19 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from crowd.models import Gold, Job, Policy, Queue, Turn
+from crowd.texts import latest_text
+from formatting.english.tables import BLANK
 from records import audit
-from records.models import Dictation, Kind, State, User
-from records.workflow import Refused, lock
+from records.models import Dictation, Kind, User
+from records.workflow import WITH_THE_CLINIC, Refused, lock
 
 
 @transaction.atomic
 def add(dictation: Dictation, *, actor: User) -> None:
-    if lock(dictation).state not in (State.DELIVERED, State.SIGNED) or not dictation.playback:
+    if lock(dictation).state not in WITH_THE_CLINIC or not dictation.playback:
         raise Refused("Only a delivered dictation that still has its audio can be a gold job.")
-    answers = [dictation.latest(kind) for kind in (Kind.TRANSCRIPT, Kind.REPORT)]
-    if not all(answer and "___" not in answer.text for answer in answers):
+    answers = [latest_text(dictation, kind) for kind in (Kind.TRANSCRIPT, Kind.REPORT)]
+    if not all(answer and BLANK not in answer for answer in answers):
         raise Refused("A gold job needs a transcript and a report with no blanks.")
     Gold.objects.get_or_create(dictation=dictation)
     audit.record("gold.added", actor=actor, subject=dictation)
@@ -36,7 +38,7 @@ def in_place_of(job: Job, worker: User) -> Job | None:
         return None
     seen = Turn.objects.filter(job__dictation=OuterRef("dictation"), worker=worker)
     usable = Gold.objects.filter(
-        dictation__clinic=job.clinic_id, dictation__state__in=[State.DELIVERED, State.SIGNED]
+        dictation__clinic=job.clinic_id, dictation__state__in=WITH_THE_CLINIC
     ).exclude(dictation__playback="")
     if not (chosen := usable.exclude(Exists(seen)).order_by("?").first()):
         return None

@@ -6,18 +6,21 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from crowd import gold
+from crowd import gold, statements
 from crowd.agreements import has_accepted
 from crowd.models import Job, Queue, Turn
+from crowd.models.jobs import JobQuerySet
 from crowd.qualifications import jobs_for, may_do, queues_of
 from records import audit
 from records.models import Dictation, State, User
 from records.reports import NOTE_WAIT, note_takes_time
-from records.workflow import Refused, lock
+from records.workflow import WITH_THE_CLINIC, Refused, lock
 
 LEASE = timedelta(minutes=5)
 # How long an assigned job waits for its worker before the queue has it again.
 RESERVATION = {True: timedelta(minutes=10), False: timedelta(hours=1)}
+# A worker who held a job so lately is taken to be at work still.
+AT_WORK = timedelta(minutes=10)
 QUEUE_OF: dict[str, Queue] = {
     State.TRANSCRIBING: Queue.TRANSCRIBE,
     State.EDITING: Queue.EDIT,
@@ -31,7 +34,7 @@ class LeaseLost(Refused):
 
 
 def queue_wanted(dictation: Dictation) -> Queue | None:
-    if dictation.second_listen and dictation.playback and dictation.state in (State.DELIVERED, State.SIGNED):
+    if dictation.second_listen and dictation.playback and dictation.state in WITH_THE_CLINIC:
         return Queue.LISTEN
     return QUEUE_OF.get(dictation.state)
 
@@ -47,6 +50,8 @@ def follow(dictation: Dictation) -> Job | None:
     for job in jobs:
         if not job.ended_at and job.queue != queue:
             end(job)
+    if dictation.state == State.CANCELLED:
+        statements.record_cancellation(dictation)
     if not queue:
         return None
     # A job that ended unsubmitted, as on a question to the clinic, comes back with its saved work.
@@ -56,11 +61,24 @@ def follow(dictation: Dictation) -> Job | None:
         job = Job(dictation=dictation, queue=queue, clinic_id=dictation.clinic_id)
         if queue == Queue.EDIT and jobs and jobs[-1].queue == Queue.TRANSCRIBE and note_takes_time(dictation):
             job.lease_until = timezone.now() + NOTE_WAIT
+    begun = job if job.ended_at else None
+    if not jobs and dictation.source_id:
+        begun = Job.objects.filter(dictation=dictation.source_id, gold=False).defer("work").last()
     wanted = (dictation.stat and queue != Queue.LISTEN, dictation.due_at, None)
     if (job.stat, job.due_at, job.ended_at) != wanted:
         job.stat, job.due_at, job.ended_at = wanted
         job.save(update_fields=["stat", "due_at", "ended_at"] if job.pk else None)
+    if begun and begun.worker:
+        _keep_for(begun.worker, job)
     return job
+
+
+def _keep_for(worker: User, job: Job) -> None:
+    """Whoever submits a job is paid for it, so one who asked or split gets it back, if they are at work."""
+    lately = worker.jobs.filter(ended_at__gt=timezone.now() - AT_WORK)
+    at_work = worker.jobs.leased().exists() or lately.exists()
+    if at_work and not job.stat and may_do(worker, job):
+        lease(job, worker, actor=None, length=RESERVATION[False])
 
 
 @transaction.atomic
@@ -79,19 +97,27 @@ def claim(worker: User, queue: str = "") -> Job | None:
     ]
     passed = Exists(Turn.objects.filter(job=OuterRef("pk"), worker=worker, passed=True))
     for wanted in (~passed, passed):
-        queues = [jobs.filter(wanted) for jobs in offers]
-        heads = [
-            (head, jobs) for jobs in queues if (head := jobs.values_list("queue", "stat", "due_at").first())
-        ]
-        for _, jobs in sorted(
-            heads, key=lambda pair: (pair[0][0] == Queue.LISTEN, not pair[0][1], pair[0][2])
-        ):
-            if found := jobs.select_for_update(no_key=True, skip_locked=True).first():
+        for jobs in _most_urgent_first([jobs.filter(wanted) for jobs in offers]):
+            free = jobs.select_related("dictation").select_for_update(
+                of=["self"], no_key=True, skip_locked=True
+            )
+            if found := free.first():
                 return lease(gold.in_place_of(found, worker) or found, worker, actor=worker)
     return None
 
 
-def lease(job: Job, worker: User, *, actor: User, length: timedelta = LEASE) -> Job:
+def _most_urgent_first(queues: list[JobQuerySet]) -> list[JobQuerySet]:
+    """Looks at each queue's head without locking it, since other claims would skip a locked job."""
+    if len(queues) < 2:
+        return queues
+    ranked = {}
+    for jobs in queues:
+        for queue, stat, due_at in jobs.values_list("queue", "stat", "due_at")[:1]:
+            ranked[queue == Queue.LISTEN, not stat, due_at, queue] = jobs
+    return [ranked[rank] for rank in sorted(ranked)]
+
+
+def lease(job: Job, worker: User, *, actor: User | None, length: timedelta = LEASE) -> Job:
     """The caller has locked the job."""
     if job.worker_id != worker.pk or not job.is_leased:
         Turn.objects.bulk_create([Turn(job=job, worker=worker)], ignore_conflicts=True)
@@ -139,10 +165,12 @@ def end(job: Job, **outcome: object) -> None:
 
 
 @transaction.atomic
-def assign(job: Job, worker: User, *, actor: User) -> None:
+def assign(job: Job, worker: User, *, actor: User, if_waiting: bool = False) -> None:
     """Takes the job from whoever has it. Their saved work goes with it."""
     if lock_job(job).ended_at or job.gold:
         raise Refused("This job has already ended.")
+    if if_waiting and job.is_leased and job.worker != worker:
+        raise Refused(f"{job.worker} has just taken this job.")
     if not may_do(worker, job):
         raise Refused(f"{worker} is not qualified for this job, or would be checking their own work.")
     lease(job, worker, actor=actor, length=RESERVATION[job.stat])

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from crowd.models import Job, Queue
 from crowd.models.jobs import JobQuerySet
-from records.models import Role, User
+from records.models import Clinic, Dictation, Role, State, User
 
 NEEDS: dict[str, str] = {
     Queue.TRANSCRIBE: "may_transcribe",
@@ -53,16 +53,16 @@ def may_do(user: User, job: Job) -> bool:
     return user.is_admin or workers_for(job).filter(pk=user.pk).exists()
 
 
-def left_to_admins() -> QuerySet[Job, Any]:
+def left_to_admins() -> QuerySet[Dictation, Any]:
     """The ids of the dictations whose job no worker may do. The long queues are judged by clinic."""
-    parts = []
-    for queue in (Queue.TRANSCRIBE, Queue.EDIT, Queue.REVIEW):
-        workers = User.objects.filter(Q((NEEDS[queue], True)), is_active=True, works_for__isnull=False)
-        if queue in CHECKS:
-            done = Job.objects.filter(dictation=OuterRef(OuterRef("dictation")), submitted=True)
-            own = done.filter(worker=OuterRef("pk"), queue__in=CHECKS[queue])
-            covered = Q(Exists(workers.filter(works_for=OuterRef("clinic")).exclude(Exists(own))))
-        else:
-            covered = Q(clinic__in=set(workers.values_list("works_for", flat=True)))
-        parts.append(Job.objects.open().filter(~covered, queue=queue, gold=False).values("dictation"))
-    return parts[0].union(*parts[1:], all=True)
+    done = Job.objects.filter(dictation=OuterRef(OuterRef("pk")), submitted=True)
+    own = done.filter(worker=OuterRef("pk"), queue__in=CHECKS[Queue.REVIEW])
+    reviewers = User.objects.filter(
+        ~Exists(own), may_review=True, is_active=True, works_for=OuterRef("clinic")
+    )
+    left = Dictation.objects.filter(~Exists(reviewers), state=State.REVIEWING).values("pk")
+    for queue, state in ((Queue.TRANSCRIBE, State.TRANSCRIBING), (Queue.EDIT, State.EDITING)):
+        staffed = Clinic.objects.filter(Q((f"workers__{NEEDS[queue]}", True)), workers__is_active=True)
+        unstaffed = list(Clinic.objects.exclude(pk__in=staffed).values_list("pk", flat=True))
+        left = left.union(Dictation.objects.filter(clinic__in=unstaffed, state=state).values("pk"), all=True)
+    return left

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from django.db import transaction
+from django.utils import timezone
 
 from crowd.jobs import lock_job, renew
 from crowd.models import Job, KeptText, Turn
@@ -27,21 +28,19 @@ class Stamp:
     base: int
     version: int
 
+    def has_reached(self, job: Job) -> bool:
+        """A tab may follow its own save without having heard that it arrived, and its requests may cross."""
+        return job.tab == self.tab and self.version <= job.version
+
 
 @transaction.atomic
 def save(job: Job, worker: User, work: Work, stamp: Stamp, *, overrule: bool = False) -> Outcome:
     """With `overrule`, this work wins a conflict, and it is the other tab's that is kept aside."""
     if not renew(job, worker):
-        if not (
-            job.submitted
-            and job.worker_id == worker.pk
-            and job.tab == stamp.tab
-            and stamp.version <= job.version
-        ):
+        if not (job.was_submitted_by(worker) and stamp.has_reached(job)):
             _keep(job, worker, stamp.tab, work, "Saved after the job had passed from them")
         return Outcome.LOST
-    # A tab may follow its own save without having heard that it arrived, and its requests may cross.
-    if job.tab == stamp.tab and stamp.version <= job.version:
+    if stamp.has_reached(job):
         return Outcome.SAVED
     if job.tab != stamp.tab and job.version != stamp.base and job.work != work.to_json():
         if not overrule:
@@ -66,8 +65,14 @@ def restore(kept: KeptText, *, actor: User) -> None:
     job = lock_job(kept.job)
     if job.ended_at:
         raise Refused("This job has ended, so the text can only be copied from here.")
+    # Read again under the lock, and filed under no live tab, whose next save would overwrite it.
+    kept.refresh_from_db()
     job.work, kept.work = kept.work, job.work
-    job.version, job.tab, kept.reason = job.version + 1, "", "Replaced by an admin"
+    job.version, job.tab = job.version + 1, ""
+    kept.tab, kept.reason = (
+        f"swapped {job.version}",
+        "The job's text, until an admin swapped this worker's in",
+    )
     job.save()
     if kept.work:
         kept.save()
@@ -92,5 +97,7 @@ def note_effort(job: Job, worker: User, active_seconds: float, played: list[list
             merged[-1][1] = max(merged[-1][1], end)
         elif start < end:
             merged.append([start, end])
-    turn.active_seconds, turn.played = max(turn.active_seconds, active_seconds), merged
-    turn.save()
+    # The browser's figure goes on a statement, so it is believed only as far as the clock allows.
+    possible = (timezone.now() - job.dictation.created_at).total_seconds()
+    turn.active_seconds, turn.played = max(turn.active_seconds, min(possible, active_seconds)), merged
+    turn.save(update_fields=["active_seconds", "played"])

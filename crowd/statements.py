@@ -7,7 +7,8 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from crowd.models import Assessment, Entry, Job, Queue, Turn
-from records.models import Dictation
+from crowd.texts import latest_text
+from records.models import Dictation, Genre, Kind
 
 SUMMED = ["audio_seconds", "characters", "visible_characters", "active_seconds", "scored_words", "points"]
 COLUMNS = [
@@ -25,41 +26,55 @@ COLUMNS = [
 ]
 
 
-def record_delivery(dictation: Dictation, report: str) -> None:
+def record_delivery(dictation: Dictation) -> None:
     """A report that comes back is not billed again, nor paid again to the same worker."""
-    paid: dict[tuple[int | None, str], Entry] = {}
-    for job in dictation.jobs.filter(submitted=True, gold=False).defer("work"):
-        entry = _entry(job, report)
-        earlier = paid.get((job.worker_id, job.queue))
-        paid[job.worker_id, job.queue] = _add(entry, earlier) if earlier else entry
-    bill = _measure(dictation, report)
-    bill.active_seconds = sum(entry.active_seconds for entry in paid.values())
-    for entry in paid.values():
+    paid = _earned(dictation)
+    bill = _measure(dictation, latest_text(dictation, Kind.REPORT))
+    bill.active_seconds = sum(entry.active_seconds for entry in paid)
+    for entry in paid:
         if entry.queue == Queue.EDIT:
             bill.scored_words += entry.scored_words
             bill.points += entry.points
-    Entry.objects.bulk_create([bill, *paid.values()], ignore_conflicts=True)
+    Entry.objects.bulk_create([bill, *paid], ignore_conflicts=True)
 
 
-def record_unbilled(job: Job, report: str) -> None:
+def record_cancellation(dictation: Dictation) -> None:
+    """Work that was submitted is paid, though the clinic gets no report and no bill."""
+    Entry.objects.bulk_create(_earned(dictation), ignore_conflicts=True)
+
+
+def record_unbilled(job: Job) -> None:
     """A gold job or a second listen: the worker is paid, and the clinic is not billed."""
-    Entry.objects.bulk_create([_entry(job, report)], ignore_conflicts=True)
+    Entry.objects.bulk_create([_entry(job)], ignore_conflicts=True)
 
 
-def _measure(dictation: Dictation, report: str) -> Entry:
+def _earned(dictation: Dictation) -> list[Entry]:
+    """One row for each worker in each queue, however often the work was sent back to them."""
+    rows: dict[tuple[int | None, str], Entry] = {}
+    for job in dictation.jobs.filter(submitted=True, gold=False).defer("work"):
+        entry, earlier = _entry(job), rows.get((job.worker_id, job.queue))
+        rows[job.worker_id, job.queue] = _add(entry, earlier) if earlier else entry
+    return list(rows.values())
+
+
+def _measure(dictation: Dictation, text: str) -> Entry:
     return Entry(
         clinic_id=dictation.clinic_id,
         dictation=dictation,
         reference=str(dictation),
         stat=dictation.stat,
         audio_seconds=dictation.duration,
-        characters=sum(len(" ".join(line.split())) for line in report.splitlines()),
-        visible_characters=len("".join(report.split())),
+        characters=sum(len(" ".join(line.split())) for line in text.splitlines()),
+        visible_characters=len("".join(text.split())),
     )
 
 
-def _entry(job: Job, report: str) -> Entry:
-    entry = _measure(job.dictation, report)
+def _entry(job: Job) -> Entry:
+    dictation = job.dictation
+    # A consultation's note is a summary, and no measure of what it took to transcribe.
+    summarised = dictation.genre == Genre.CONSULTATION and not job.makes_report
+    report = "" if summarised else latest_text(dictation, Kind.REPORT)
+    entry = _measure(dictation, report or latest_text(dictation, Kind.TRANSCRIPT))
     entry.worker_id, entry.queue, entry.stat = job.worker_id, job.queue, job.stat
     entry.active_seconds = Turn.objects.get(job=job, worker=job.worker_id).active_seconds
     if scored := Assessment.objects.filter(job=job).values_list("words", "points").first():

@@ -1,4 +1,4 @@
-"""The ways in which a worker ends a job."""
+"""Takes in a finished job, and sends its dictation on."""
 
 import re
 from collections.abc import Mapping
@@ -8,14 +8,15 @@ from typing import Any
 from django.db import transaction
 
 from crowd import review, statements
-from crowd.jobs import LeaseLost, assign, end, follow, hold, release, renew
+from crowd.jobs import LeaseLost, assign, end, follow, is_theirs, lock_job
 from crowd.models import Job, Queue
 from crowd.qualifications import may_do
+from crowd.texts import latest_text
 from crowd.work import Work, tidy_transcript
 from formatting.english.tables import BLANK
-from records import audit, intake
-from records.models import Dictation, Genre, Kind, Normal, State, User
-from records.workflow import Refused, add_revision, ask, move, unsettle
+from records import audit
+from records.models import Dictation, Kind, Normal, State, User
+from records.workflow import Refused, add_revision, move, unsettle
 
 SENT_BACK_TO: dict[str, State] = {Queue.TRANSCRIBE: State.TRANSCRIBING, Queue.EDIT: State.EDITING}
 # A line of a normal that is shorter than this could as well have been dictated.
@@ -46,8 +47,8 @@ def submit(
 
     `version` is that of the saved work that was checked, and `dismissed` names the overruled checks.
     """
-    if not renew(job, worker):
-        if job.submitted and job.worker_id == worker.pk:
+    if not is_theirs(lock_job(job), worker):
+        if job.was_submitted_by(worker):
             return
         raise LeaseLost
     if version not in (None, job.version):
@@ -55,19 +56,20 @@ def submit(
     if not work.text.strip():
         raise Refused("There is no text to submit. If nothing can be heard, hand the job back as bad audio.")
     dictation = job.dictation
-    turns = dictation.genre == Genre.CONSULTATION
     if job.makes_report:
-        work = replace(work, text=work.text.strip(), transcript=tidy_transcript(work.transcript, turns=turns))
+        work = replace(
+            work, text=work.text.strip(), transcript=tidy_transcript(work.transcript, dictation.genre)
+        )
     else:
-        work = replace(work, text=tidy_transcript(work.text, turns=turns))
+        work = replace(work, text=tidy_transcript(work.text, dictation.genre))
     end(job, work=work.to_json(), submitted=True)
     audit.record(
         "job.submitted", actor=worker, subject=dictation, queue=job.queue, gold=job.gold, dismissed=dismissed
     )
 
     if job.gold:
-        review.assess(job, _latest(dictation, Kind.REPORT if job.makes_report else Kind.TRANSCRIPT))
-        statements.record_unbilled(job, _latest(dictation, Kind.REPORT))
+        review.assess(job, latest_text(dictation, Kind.REPORT if job.makes_report else Kind.TRANSCRIPT))
+        statements.record_unbilled(job)
     elif job.queue == Queue.TRANSCRIBE:
         _store(job, Kind.TRANSCRIPT, work.text)
         move(dictation, State.EDITING, actor=worker)
@@ -81,19 +83,19 @@ def submit(
         dictation.second_listen = False
         dictation.save(update_fields=["second_listen"])
         unsettle(dictation)
-        statements.record_unbilled(job, _latest(dictation, Kind.REPORT))
+        statements.record_unbilled(job)
 
 
 def _finish_report(job: Job, work: Work) -> None:
     dictation = job.dictation
-    if work.transcript and work.transcript.split() != _latest(dictation, Kind.TRANSCRIPT).split():
+    if work.transcript and work.transcript.split() != latest_text(dictation, Kind.TRANSCRIPT).split():
         _store(job, Kind.TRANSCRIPT, work.transcript)
     _store(job, Kind.REPORT, work.text)
     if reason := review.reason_to_review(dictation, work.text):
         move(dictation, State.REVIEWING, actor=job.worker)
         _open_next(dictation, reason)
     else:
-        _deliver(job, work.text)
+        _deliver(job)
 
 
 def _finish_review(job: Job, work: Work, verdict: Verdict) -> None:
@@ -102,7 +104,7 @@ def _finish_review(job: Job, work: Work, verdict: Verdict) -> None:
         raise Refused("To send work back, choose Crowd-T or Crowd-R and say what is wrong.")
     checked = review.jobs_checked(dictation)
     answers = [
-        (Queue.TRANSCRIBE, Kind.TRANSCRIPT, work.transcript or _latest(dictation, Kind.TRANSCRIPT)),
+        (Queue.TRANSCRIBE, Kind.TRANSCRIPT, work.transcript or latest_text(dictation, Kind.TRANSCRIPT)),
         (Queue.EDIT, Kind.REPORT, work.text),
     ]
     for queue, kind, answer in answers:
@@ -119,7 +121,7 @@ def _finish_review(job: Job, work: Work, verdict: Verdict) -> None:
             failed |= not scored.passed
         _store(job, kind, answer, failed_review=failed)
     if not verdict.send_back:
-        _deliver(job, work.text)
+        _deliver(job)
         return
     move(dictation, SENT_BACK_TO[verdict.send_back], actor=reviewer)
     again, done = _open_next(dictation, verdict.comment), checked.get(verdict.send_back)
@@ -135,15 +137,10 @@ def _open_next(dictation: Dictation, note: str) -> Job:
     return job
 
 
-def _deliver(job: Job, report: str) -> None:
+def _deliver(job: Job) -> None:
     move(job.dictation, State.DELIVERED, actor=job.worker)
-    statements.record_delivery(job.dictation, report)
+    statements.record_delivery(job.dictation)
     follow(job.dictation)
-
-
-def _latest(dictation: Dictation, kind: Kind) -> str:
-    revision = dictation.latest(kind)
-    return revision.text if revision else ""
 
 
 def _store(job: Job, kind: Kind, text: str, **data: Any) -> None:
@@ -166,44 +163,3 @@ def _inserted(dictation: Dictation, report: str) -> list[str]:
     normals = Normal.objects.filter(author=dictation.author_id).values_list("text", flat=True)
     stretches = (part.strip() for text in normals for part in FIELD_OR_BREAK.split(text))
     return [part for part in dict.fromkeys(stretches) if len(part) >= SHORTEST_INSERTION and part in report]
-
-
-@transaction.atomic
-def give_back(job: Job, worker: User) -> None:
-    hold(job, worker)
-    release(job, actor=worker)
-
-
-@transaction.atomic
-def ask_clinic(job: Job, worker: User, question: str, *, bad_audio: bool = False) -> None:
-    """The job leaves the queue, with its saved work, until the clinic answers."""
-    hold(job, worker)
-    if not question.strip():
-        raise Refused("Say what the clinic should look into.")
-    if job.gold or job.queue == Queue.LISTEN:
-        # The clinic already has its report.
-        release(job, actor=worker)
-        return
-    ask(job.dictation, question.strip(), actor=worker, bad_audio=bad_audio)
-    follow(job.dictation)
-
-
-@transaction.atomic
-def split(job: Job, worker: User, work: Work, *, word: int, time: float, patient: dict[str, Any]) -> None:
-    """Gives the words from `word` on, and the audio from `time` on, to a second patient."""
-    hold(job, worker)
-    if job.queue != Queue.TRANSCRIBE:
-        raise Refused("A recording can be split only while it is being transcribed.")
-    if job.gold:
-        release(job, actor=worker)
-        return
-    dictation = job.dictation
-    starts = [match.start() for match in re.finditer(r"\S+", work.text)]
-    cut = starts[word] if 0 <= word < len(starts) else len(work.text)
-    before, after = (
-        tidy_transcript(text, turns=dictation.genre == Genre.CONSULTATION)
-        for text in (work.text[:cut], work.text[cut:])
-    )
-    first = {name: getattr(dictation, name) for name in ("patient_name", "birth_date", "record_number")}
-    intake.split(dictation, [intake.Part(0, before, first), intake.Part(time, after, patient)], actor=worker)
-    follow(dictation)

@@ -6,11 +6,16 @@ from typing import Any
 from crowd.models import Job, Queue
 from crowd.work import Work
 from records.mending.reading import Reading
-from records.models import Kind
+from records.models import Dictation, Kind
 
 LINE_ENDS = {("new", "paragraph"), ("next", "paragraph"), ("new", "line"), ("next", "line"), ("full", "stop")}
 # A line of at least so many words ends at a pause of so many seconds.
 PAUSES = [(20, 0.6), (50, 0.2), (120, 0.0)]
+
+
+def latest_text(dictation: Dictation, kind: Kind) -> str:
+    revision = dictation.latest(kind)
+    return revision.text if revision else ""
 
 
 def current_work(job: Job) -> Work:
@@ -28,8 +33,7 @@ def starting_work(job: Job) -> Work:
         if not start:
             return Work("")
         return Work(in_lines(start.text, start.data.get("words", [])), blanks=start.data.get("blanks", []))
-    transcript = dictation.latest(Kind.TRANSCRIPT)
-    spoken = transcript.text if transcript else ""
+    spoken = latest_text(dictation, Kind.TRANSCRIPT)
     report = dictation.latest(Kind.REPORT, Kind.SIGNED)
     retyped = dictation.jobs.filter(queue=Queue.TRANSCRIBE, submitted=True, gold=False)
     if report and not job.gold and not retyped.filter(ended_at__gt=report.created_at).exists():

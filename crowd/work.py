@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from formatting.report import FIELDS
+from records.models import Genre
 
 # Six hours of fast speech is about half of this.
 MOST_CHARACTERS = 1_000_000
@@ -53,7 +54,8 @@ def clean(text: str, most: int) -> str:
     return UNPRINTABLE.sub(" ", text.replace("\r\n", "\n"))
 
 
-def tidy_transcript(text: str, *, turns: bool) -> str:
+def tidy_transcript(text: str, genre: Genre) -> str:
     """Undoes the editor's line breaks, but for those that begin a speaker's turn."""
+    turns = genre == Genre.CONSULTATION
     lines = (" ".join(line.split()) for line in text.splitlines())
     return "".join(("\n" if turns and SPEAKER.match(line) else " ") + line for line in lines if line).strip()

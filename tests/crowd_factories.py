@@ -1,6 +1,9 @@
 """Work for the crowd. The audio is a tone, and the acoustic scores are made up to match the words."""
 
 from dataclasses import replace
+from datetime import timedelta
+
+from django.utils import timezone
 
 from correction.drafting import draft
 from correction.release import Release
@@ -12,6 +15,10 @@ from records import files
 from records.evidence import store_evidence
 from records.models import Kind
 from speech.audio import make_playback
+
+
+def minutes_ago(count):
+    return timezone.now() - timedelta(minutes=count)
 
 
 def hire(*clinics, **fields):

@@ -5,6 +5,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from records.models import User
+
 
 class Queue(models.TextChoices):
     TRANSCRIBE = "transcribe", "Crowd-T"
@@ -83,6 +85,9 @@ class Job(models.Model):
     def makes_report(self) -> bool:
         return self.queue in (Queue.EDIT, Queue.REVIEW)
 
+    def was_submitted_by(self, worker: User) -> bool:
+        return self.submitted and self.worker_id == worker.pk
+
     @property
     def is_leased(self) -> bool:
         return bool(self.worker_id) and not self.ended_at and self.lease_until > timezone.now()
@@ -100,6 +105,7 @@ class Turn(models.Model):
     passed = models.BooleanField(default=False)
 
     class Meta:
+        indexes = [models.Index(fields=["worker", "job"], condition=Q(passed=True), name="passed_turns")]
         constraints = [models.UniqueConstraint(fields=["job", "worker"], name="one_turn_to_a_worker")]
 
 

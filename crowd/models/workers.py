@@ -1,5 +1,6 @@
 from django.db import models
 
+from records.models import User
 from records.models.append_only import AppendOnly
 
 
@@ -27,3 +28,7 @@ class Preferences(models.Model):
     # Keys, pedals, speed and the like. Only the editor reads them.
     editor = models.JSONField(default=dict)
     expansions = models.JSONField(default=dict)
+
+    @classmethod
+    def of(cls, user: User) -> "Preferences":
+        return cls.objects.filter(user=user).first() or cls(user=user)

@@ -1,28 +1,20 @@
 """A worker's own pages."""
 
-import json
-
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db import transaction
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from crowd import agreements, jobs, review, statements
 from crowd.board import MOST_COUNTED, offers_to
-from crowd.expansions import MOST_BYTES, checked, merged, read_expansions
-from crowd.models import Assessment, Entry, Preferences, Queue
-from crowd.views.editor import crowd_only
-from formatting.files.sheets import write_csv
+from crowd.models import Assessment, Entry, Queue
+from crowd.views.access import crowd_only
 from records import audit
 from records.access import SignedInRequest, only
 from records.models import Role
-from records.paging import ROWS, paginate
+from records.paging import paginate
 from records.workflow import Refused
-
-LARGEST_PREFERENCES = 10_000
 
 
 @crowd_only
@@ -100,57 +92,3 @@ def assessment(request: SignedInRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(own, pk=pk)
     audit.record("assessment.viewed", actor=user, subject=found.job.dictation)
     return render(request, "crowd/assessment.html", {"assessment": found})
-
-
-@require_POST
-@crowd_only
-def preferences(request: SignedInRequest) -> HttpResponse:
-    try:
-        chosen = json.loads(request.body[:LARGEST_PREFERENCES])
-    except ValueError:
-        chosen = None
-    if not isinstance(chosen, dict):
-        return JsonResponse({"error": "These are not the editor's preferences."}, status=400)
-    Preferences.objects.update_or_create(user=request.user, defaults={"editor": chosen})
-    return JsonResponse({})
-
-
-@crowd_only
-def expander(request: SignedInRequest) -> HttpResponse:
-    if request.method == "POST":
-        try:
-            messages.success(request, _change_expansions(request))
-        except ValueError as error:
-            messages.error(request, f"Nothing was changed: {error}.")
-        return redirect(request.get_full_path())
-    own = Preferences.objects.filter(user=request.user).first() or Preferences()
-    rows = sorted(own.expansions.items(), key=lambda row: row[0].casefold())
-    if "csv" in request.GET:
-        headers = {"Content-Disposition": 'attachment; filename="expander.csv"'}
-        return HttpResponse(
-            write_csv([("Short form", "Expansion"), *rows]), content_type="text/csv", headers=headers
-        )
-    page = Paginator(rows, ROWS).get_page(request.GET.get("page"))
-    return render(request, "crowd/expander.html", {"page": page})
-
-
-@transaction.atomic
-def _change_expansions(request: SignedInRequest) -> str:
-    own, _ = Preferences.objects.select_for_update().get_or_create(user=request.user)
-    if short := request.POST.get("remove"):
-        own.expansions.pop(short, None)
-        done = f"Removed “{short}”."
-    else:
-        if upload := request.FILES.get("file"):
-            new = read_expansions(upload.read(MOST_BYTES + 1))
-        else:
-            new = checked([(1, request.POST.get("short", ""), request.POST.get("long", ""))])
-        replaced = sum(own.expansions.get(short, long) != long for short, long in new.items())
-        own.expansions = merged(own.expansions, new)
-        done = (
-            f"Saved {len(new):,}, of which {replaced:,} replaced an older expansion."
-            if replaced
-            else f"Saved {len(new):,}."
-        )
-    own.save(update_fields=["expansions"])
-    return done

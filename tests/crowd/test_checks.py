@@ -7,7 +7,7 @@ from crowd import jobs, saving
 from crowd.checks import run_checks
 from crowd.desk import Desk
 from crowd.texts import starting_work
-from crowd_factories import do, record
+from crowd_factories import do, minutes_ago, record
 
 SPEECH = (
     "the left knee is not swollen period the right hip is tender|slender period "
@@ -54,7 +54,7 @@ def test_checks_of_a_report(clinic, worker):
 
 
 def test_a_worker_who_has_just_heard_it_as_crowd_t_is_asked_only_about_a_slip_of_the_key(clinic, worker):
-    record(clinic, SPEECH)
+    record(clinic, SPEECH, created_at=minutes_ago(1))
     names(worker, str)
     do(worker)
     assert names(worker, str, played=[]) == ["Just opened"]

@@ -1,3 +1,6 @@
+import wave
+
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -5,7 +8,9 @@ from crowd import jobs
 from crowd.models import Assessment, Job, KeptText, Preferences
 from crowd_factories import do, hire, record
 from factories import PASSWORD, make_worker
+from records import files
 from records.models import AuditEvent, Author, Kind, Normal, State
+from speech.audio import make_playback
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 
@@ -14,6 +19,19 @@ SPEECH = (
 )
 # The editor's audio element is in no document, so the test takes hold of it as it is made.
 WATCH_AUDIO = "window.Audio = class extends Audio { constructor() { super(); window.audio = this; } };"
+# Listens to what is sent to the loudspeakers.
+METER = """
+const connect = AudioNode.prototype.connect;
+AudioNode.prototype.connect = function (to) {
+  if (to === this.context.destination) connect.call(this, (window.meter = this.context.createAnalyser()));
+  return connect.call(this, to);
+};
+window.level = () => {
+  const samples = new Float32Array(meter.fftSize);
+  meter.getFloatTimeDomainData(samples);
+  return Math.max(...samples);
+};
+"""
 PEDAL = """
 const pedal = { opened: false, async open() { this.opened = true; } };
 const requestDevice = async ({ filters: [{ vendorId, productId }] }) =>
@@ -97,7 +115,9 @@ def test_three_jobs_are_done_by_keyboard_alone(clinic, reviewer, page_as, access
     assert dictation.latest(Kind.TRANSCRIPT).text == (
         "there is pain in the left knee period new paragraph give fifteen milligrams today period"
     )
-    press(page, "Control+f")
+    press(page, "Control+End")
+    expect(page.locator("#transcript .heard")).to_have_text("today")
+    press(page, "Control+Home", "Control+f")
     page.keyboard.type("15")
     press(page, "Enter", "Escape")
     page.keyboard.type("50")
@@ -188,6 +208,86 @@ def test_the_pedal_keys_and_word_times(clinic, worker, page_as, accessibility_fa
     second = job.dictation.parts.get(patient_name="Second Fictional")
     assert second.latest(Kind.TRANSCRIPT).text.startswith("need period")
     assert second.offset == pytest.approx(starts[6], abs=0.2)
+
+
+def test_a_clicked_word_is_heard_and_a_playing_recording_plays_on(clinic, worker, page_as):
+    words = record(clinic, f"{SPEECH} " * 3).dictation.latest(Kind.DRAFT).data["words"]
+    page = open_editor(page_as(worker), jobs.claim(worker))
+    word = words[6]
+    page.locator("#text .doubt", has_text=word["text"]).first.click()
+    until(page, "audio.played.length && audio.paused")
+    start, end = page.evaluate("[audio.played.start(0), audio.played.end(0)]")
+    assert word["start"] - 0.3 < start <= word["start"] and word["end"] <= end < words[-1]["start"]
+
+    press(page, "Escape", "Tab")
+    assert selected(page) == "fifteen"
+    until(page, f"audio.currentTime > {words[16]['end']}")
+
+
+def test_boost_makes_quiet_audio_louder_and_is_remembered(clinic, worker, page_as):
+    job = record(clinic, f"{SPEECH} " * 3)
+    with files.scratch() as folder:
+        quiet = np.sin(np.arange(16_000 * 20) / 6) * 0.02
+        with wave.open(str(folder / "quiet.wav"), "wb") as file:
+            file.setparams((1, 2, 16_000, 0, "NONE", ""))
+            file.writeframes((quiet * 32_767).astype("<i2").tobytes())
+        make_playback(folder / "quiet.wav", folder / "quiet.mp3")
+        clinic.dictations.update(
+            playback=files.put(f"{job.dictation.folder}/quiet.mp3", folder / "quiet.mp3")
+        )
+    page = open_editor(page_as(worker), jobs.claim(worker), METER)
+    press(page, "Control+Shift+BracketRight", "Escape")
+    until(page, "audio.currentTime > 1 && level() > 0")
+    doubled = page.evaluate("level()")
+    with page.expect_response(lambda response: '"boost":4' in (response.request.post_data or "")):
+        press(page, "Control+Shift+BracketRight", "Control+Shift+BracketRight")
+    until(page, f"level() > {1.8 * doubled}")
+    page.reload()
+    expect(page.get_by_label("Boost")).to_have_value("4")
+
+
+def test_bad_audio_is_handed_back_with_its_reason(clinic, worker, page_as, accessibility_faults):
+    job, following = record(clinic, SPEECH), record(clinic, "no pain")
+    page = open_editor(page_as(worker), jobs.claim(worker))
+    page.keyboard.type("so far ")
+    run_command(page, "bad audio")
+    assert accessibility_faults(page) == []
+    press(page, "ArrowDown", "Tab")
+    page.keyboard.type("After the dose.\n")
+    expect(page).to_have_url(f"/work/jobs/{following.public_id}/")
+    question = job.dictation.questions.get()
+    assert (question.text, question.bad_audio) == ("The recording is cut off. After the dose.", True)
+    assert clinic.dictations.get(jobs=job).state == State.HELD
+    assert Job.objects.get(pk=job.pk).work["text"].startswith("so far ")
+
+
+def test_marks_follow_typing_and_short_forms_are_added_on_the_spot(
+    clinic, worker, page_as, accessibility_faults
+):
+    record(clinic, SPEECH)
+    page = open_editor(page_as(worker), jobs.claim(worker))
+    doubts, alternatives = page.locator("#text .doubt"), page.locator(".alternatives button")
+    press(page, "Tab")
+    expect(alternatives.first).to_be_visible()
+    assert accessibility_faults(page) == []
+    first = alternatives.first.inner_text()
+    press(page, "Shift+Enter")
+    assert selected(page) == first
+    expect(doubts).to_have_text(["need", "fifteen"])
+    press(page, "Control+z")
+    expect(doubts).to_have_text(["pane", "need", "fifteen"])
+
+    press(page, "Control+End", "Control+Shift+Period")
+    press(page, "f", "u", "Tab")
+    page.keyboard.type("follow up in [time] please")
+    press(page, "Control+Enter")
+    expect(page.locator("#message")).to_contain_text("in your expander")
+    assert Preferences.objects.get().expansions == {"fu": "follow up in [time] please"}
+    page.keyboard.type(" fu\n")
+    assert selected(page) == "[time]"
+    page.keyboard.type("a week")
+    expect(text_of(page)).to_contain_text("period follow up in a week please")
+    expect(doubts).to_have_text(["pane", "need", "fifteen"])
 
 
 def test_no_work_is_lost(clinic, worker, admin, page_as):

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from crowd import agreements, jobs, saving, submission, tasks
+from crowd import agreements, handing_back, jobs, saving, submission, tasks
 from crowd.board import offers_to
 from crowd.models import Entry, Job, KeptText, Turn
 from crowd.work import Work
@@ -59,6 +59,8 @@ def test_a_lapsed_job_passes_on_with_its_work_and_a_late_save_is_kept_aside(clin
         submission.submit(job, worker, Work("too late"))
     saving.restore(KeptText.objects.get(), actor=admin)
     assert (Job.objects.get().work["text"], KeptText.objects.get().work["text"]) == ("too late", "so far")
+    saving.save(job, worker, Work("later still"), saving.Stamp("a", 1, 3))
+    assert {kept.work["text"] for kept in KeptText.objects.all()} == {"so far", "later still"}
 
 
 def test_saves_that_cross_or_go_unanswered_keep_the_newest(clinic, worker):
@@ -73,7 +75,7 @@ def test_a_question_stops_the_job_and_the_answer_brings_it_back_as_it_was(clinic
     queue_up(clinic)
     job = jobs.claim(worker)
     saving.save(job, worker, Work("so far"), saving.Stamp("a", 0, 1))
-    submission.ask_clinic(job, worker, "Which knee?")
+    handing_back.ask_clinic(job, worker, "Which knee?")
     assert jobs.claim(worker) is None
     assert "clinic's answer" in offers_to(worker)[0].why_empty
     workflow.answer(job.dictation, "The left.", actor=make_staff(clinic))
@@ -81,9 +83,21 @@ def test_a_question_stops_the_job_and_the_answer_brings_it_back_as_it_was(clinic
     assert jobs.claim(hire(clinic)).work["text"] == "so far"
 
 
+@pytest.mark.parametrize(("stat", "kept"), [(False, True), (True, False)])
+def test_an_answered_job_waits_for_its_worker_if_they_are_at_work(clinic, worker, stat, kept):
+    queue_up(clinic, stat=stat)
+    job = jobs.claim(worker)
+    handing_back.ask_clinic(job, worker, "Which knee?")
+    queue_up(clinic)
+    jobs.claim(worker)
+    workflow.answer(job.dictation, "The left.", actor=make_staff(clinic))
+    jobs.follow(job.dictation)
+    assert jobs.claim(hire(clinic)) == (None if kept else job)
+
+
 def test_a_job_given_back_is_offered_to_that_worker_last(clinic, worker):
     first, second = queue_up(clinic), queue_up(clinic)
-    submission.give_back(jobs.claim(worker), worker)
+    handing_back.give_back(jobs.claim(worker), worker)
     assert [do(worker, "transcribe"), do(worker, "transcribe")] == [second, first]
 
 
@@ -148,8 +162,8 @@ def test_no_order_of_events_loses_a_job_or_gives_it_twice(clinic, admin, seed):
         *[lambda worker, job: submission.submit(job, worker, Work("text"))] * 3,
         lambda worker, job: submission.submit(job, worker, Work("text"), verdict=back),
         lambda worker, job: lapse(job),
-        lambda worker, job: submission.give_back(job, worker),
-        lambda worker, job: submission.ask_clinic(job, worker, "Who?"),
+        lambda worker, job: handing_back.give_back(job, worker),
+        lambda worker, job: handing_back.ask_clinic(job, worker, "Who?"),
         lambda worker, job: jobs.assign(job, chance.choice(crowd), actor=admin),
         answer,
     ]

@@ -1,6 +1,6 @@
 import pytest
 
-from crowd import gold, jobs, submission
+from crowd import gold, handing_back, jobs
 from crowd.board import offers_to
 from crowd.models import Assessment, Entry, Policy
 from crowd.qualifications import left_to_admins
@@ -115,5 +115,5 @@ def test_an_empty_text_is_refused(clinic, worker):
     queue_up(clinic)
     with pytest.raises(Refused, match="no text"):
         do(worker, text=" \n")
-    submission.ask_clinic(jobs.claim(worker), worker, "Silent.", bad_audio=True)
+    handing_back.ask_clinic(jobs.claim(worker), worker, "Silent.", bad_audio=True)
     assert state() == State.HELD

@@ -85,9 +85,9 @@ def test_the_admin_assigns_releases_and_retries(clinic, worker, admin, client):
     client.post(f"/work/board/retry/{failed.public_id}/")
     assert clinic.dictations.get(pk=failed.pk).state == State.DRAFTING
     elsewhere = queue_up(make_clinic()).dictation
-    assert list(client.get("/work/board/?view=yours").context["page"]) == [elsewhere]
+    assert list(client.get("/work/board/?view=yours").context["rows"]) == [elsewhere]
     clinic.dictations.filter(jobs=job).update(due_at=timezone.now())
-    assert list(client.get("/work/board/?view=overdue").context["page"]) == [job.dictation]
+    assert list(client.get("/work/board/?view=overdue").context["rows"]) == [job.dictation]
 
 
 def test_queries_do_not_grow_with_rows(clinic, reviewer, admin, client):
@@ -103,3 +103,20 @@ def test_queries_do_not_grow_with_rows(clinic, reviewer, admin, client):
 
     client.force_login(admin)
     assert queries() >= queries() == queries()
+
+
+def test_a_stale_board_takes_no_job_from_a_worker(clinic, worker, admin, client):
+    job = queue_up(clinic)
+    jobs.claim(worker)
+    client.force_login(admin)
+    page = client.post(f"/work/board/jobs/{job.public_id}/", {"take": "waiting"}, follow=True)
+    assert "has just taken this job" in page.text
+    assert Job.objects.leased().get().worker == worker
+
+
+def test_a_new_agreement_lets_a_question_through_and_opens_no_further_job(clinic, worker, admin, client):
+    queue_up(clinic), queue_up(clinic)
+    job = jobs.claim(worker)
+    agreements.publish("New terms.", actor=admin)
+    client.force_login(worker)
+    assert post(client, job, "ask", question="Which knee?", next=True).json() == {"leave": "/work/"}

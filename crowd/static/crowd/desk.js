@@ -4,26 +4,30 @@ import { EditorView } from "./vendor/codemirror.js";
 import { Autosave } from "./autosave.js";
 import { settle } from "./checks.js";
 import { $, $$, ask, say } from "./dom.js";
-import { expander } from "./expander.js";
 import { Pane } from "./pane.js";
 import { LEAD } from "./player.js";
 import { call } from "./server.js";
-import { addHints, blanksOf, wordsBefore } from "./words.js";
-
-const SPELLING_DELAY = 900;
+import { hintsArrived, speller } from "./spelling.js";
+import { blanksOf, wordsBefore } from "./words.js";
 
 export class Desk extends EventTarget {
   #busy = false;
-  #spellingTimer;
 
-  constructor(player, waveform, expansions) {
+  constructor(player, waveform, expander) {
     super();
     Object.assign(this, { player, waveform });
-    const listener = EditorView.updateListener.of(({ docChanged, selectionSet, focusChanged }) => {
-      if (docChanged) this.#changed();
-      if (docChanged || selectionSet || focusChanged) this.dispatchEvent(new Event("moved"));
+    const listener = EditorView.updateListener.of((update) => {
+      if (update.docChanged) {
+        this.autosave.changed();
+        queueMicrotask(() => player.typed());
+      }
+      // The transcript shows where the report's words came from.
+      if (update.selectionSet && update.view === this.main.view && this.job.makes_report && !player.playing) {
+        this.beside.point(this.main.time);
+      }
+      if (update.docChanged || update.selectionSet || update.focusChanged || hintsArrived(update)) this.dispatchEvent(new Event("moved"));
     });
-    const extensions = [listener, expander(expansions)];
+    const extensions = [listener, expander.extension];
     this.main = new Pane($("#text"), player, extensions);
     this.beside = new Pane($("#transcript"), player, extensions);
     $("#notes").addEventListener("input", () => this.autosave.changed());
@@ -44,7 +48,6 @@ export class Desk extends EventTarget {
       for (const form of $$("dialog form")) form.reset();
     }
     this.job = job;
-    this.spelt = new Set();
     history.replaceState(null, "", job.url);
     document.title = `${job.title} · Dictaloop`;
     // Both are the server's own templates, with the users' text escaped.
@@ -53,12 +56,11 @@ export class Desk extends EventTarget {
     $("#letterhead").textContent = job.letterhead;
     $(".panes").classList.toggle("report", job.makes_report);
     const { text, transcript, blanks } = job.work;
-    this.main.open(job.makes_report ? "Report" : "Transcript", text, job.written ?? job.spoken, blanks);
+    this.main.open(job.makes_report ? "Report" : "Transcript", text, job.written ?? job.spoken, blanks, speller(`${job.url}spelling`));
     this.beside.open("Transcript as spoken", transcript, job.makes_report ? job.spoken : { times: [], critical: [], marks: [] });
     this.autosave = new Autosave(job, { read: () => this.#work, played: () => this.player.played, reload: () => this.reload() });
     this.main.view.focus();
     this.dispatchEvent(new Event("moved"));
-    this.#planSpelling();
   }
 
   /** Opens the server's text, unless something is typed here in the meantime. */
@@ -72,24 +74,6 @@ export class Desk extends EventTarget {
   get #work() {
     const fields = Object.fromEntries($$("[data-field]").map((input) => [input.dataset.field, input.value]));
     return { text: this.main.text, transcript: this.beside.text, fields, blanks: blanksOf(this.main.state) };
-  }
-
-  #changed() {
-    this.autosave.changed();
-    this.#planSpelling();
-  }
-
-  #planSpelling() {
-    clearTimeout(this.#spellingTimer);
-    this.#spellingTimer = setTimeout(async () => {
-      const { job, spelt, main } = this;
-      const words = [...new Set(main.text.toLowerCase().match(/\p{L}{5,}/gu))].filter((word) => !spelt.has(word));
-      const found = words.length && (await call(`${job.url}spelling`, { words }).catch(() => null));
-      if (!found?.hints || this.job !== job) return;
-      words.forEach((word) => spelt.add(word));
-      main.view.dispatch({ effects: addHints.of(Object.entries(found.hints)) });
-      this.dispatchEvent(new Event("moved"));
-    }, SPELLING_DELAY);
   }
 
   hear(time) {

@@ -15,8 +15,13 @@ export function clock(seconds) {
   return text.replace(/^00:0?|^0/, "");
 }
 
+const MESSAGE_STAYS = 10_000;
+let fading;
+
 export function say(message) {
   $("#message").textContent = message;
+  clearTimeout(fading);
+  if (message) fading = setTimeout(say, MESSAGE_STAYS, "");
 }
 
 /** Shows a dialog's form. Gives its data once it is confirmed, or null if it is closed any other way. */

@@ -2,11 +2,15 @@
 
 import { openSearchPanel } from "./vendor/codemirror.js";
 import { Desk } from "./desk.js";
-import { $, $$, button, clock, element, say } from "./dom.js";
+import { $, $$, say } from "./dom.js";
+import { Expander } from "./expander.js";
 import { Keys } from "./keys.js";
+import { choose } from "./marks.js";
 import { Pedal } from "./pedal.js";
 import { Player } from "./player.js";
 import { call } from "./server.js";
+import { showStatus } from "./status.js";
+import { changeSpeaker, splitTurn } from "./turns.js";
 import { Waveform } from "./waveform.js";
 
 const start = JSON.parse($("#start").textContent);
@@ -14,7 +18,8 @@ const preferences = { speed: 1, boost: 1, rewind: 1, swapPedals: false, keys: {}
 const store = () => call($("#desk").dataset.preferences, preferences).catch((error) => say(error.message));
 
 const player = new Player(preferences);
-const desk = new Desk(player, new Waveform($("#waveform"), player), start.expansions);
+const expander = new Expander(start.expansions, $("#desk").dataset.expander);
+const desk = new Desk(player, new Waveform($("#waveform"), player), expander);
 const pedal = new Pedal(player, preferences, (label, message) => {
   $("#pedal").textContent = label;
   say(message);
@@ -29,6 +34,9 @@ function prefer(name, value) {
 for (const input of $$("[data-preference]")) {
   input.value = preferences[input.dataset.preference];
   input.addEventListener("change", () => prefer(input.dataset.preference, Number(input.value)));
+  // Or the next words would be typed into this box.
+  input.addEventListener("change", () => input.matches(":hover") && desk.main.view.focus());
+  input.addEventListener("keyup", ({ key }) => key === "Enter" && desk.main.view.focus());
 }
 
 const nudge = (name, step) => () => prefer(name, preferences[name] + step);
@@ -47,7 +55,7 @@ const keys = new Keys({
   catchUp: { label: "Select the word being played", key: "Ctrl+\\", run: () => desk.pane.cursorTo(player.time) },
   next: { label: "Next mark or field, and hear it", key: "Tab", inText: true, run: jump(1) },
   previous: { label: "Previous mark or field", key: "Shift+Tab", inText: true, run: jump(-1) },
-  choose: { label: "Take the next alternative", key: "Shift+Enter", inText: true, run: () => desk.pane.choose() || say("There is no alternative here.") },
+  choose: { label: "Take the next alternative", key: "Shift+Enter", inText: true, run: () => choose(desk.pane.view) || say("There is no alternative here.") },
   blank: { label: "Leave a blank", key: "Ctrl+'", run: () => desk.leaveBlank() },
   submit: { label: "Submit, and open the next job", key: "Ctrl+Enter", run: () => desk.submit(true) },
   finish: { label: "Submit, and stop", key: "Ctrl+Shift+Enter", run: () => desk.submit(false) },
@@ -55,9 +63,10 @@ const keys = new Keys({
   faster: { label: "Faster", key: "Ctrl+]", run: nudge("speed", 0.1) },
   quieter: { label: "Less boost", key: "Ctrl+Shift+[", run: nudge("boost", -1) },
   louder: { label: "More boost", key: "Ctrl+Shift+]", run: nudge("boost", 1) },
-  speaker: { label: "Change this turn's speaker", key: "Ctrl+;", when: turns, run: () => desk.pane.changeSpeaker() },
-  turn: { label: "Start a new turn at the cursor", key: "Ctrl+Shift+;", when: turns, run: () => desk.pane.splitTurn() },
+  speaker: { label: "Change this turn's speaker", key: "Ctrl+;", when: turns, run: () => changeSpeaker(desk.pane.view) },
+  turn: { label: "Start a new turn at the cursor", key: "Ctrl+Shift+;", when: turns, run: () => splitTurn(desk.pane.view) },
   normal: { label: "Insert a normal", key: "Ctrl+Shift+'", when: reports, run: () => desk.insertNormal() },
+  shortForm: { label: "Add a short form for the selection", key: "Ctrl+Shift+.", run: () => expander.add(desk.pane.selection) },
   across: { label: "Go between report and transcript", key: "Ctrl+Shift+,", when: reports, run: across },
   preview: { label: "See the printed report", when: reports, run: () => desk.preview() },
   find: { label: "Find and replace", run: () => openSearchPanel(desk.pane.view) },
@@ -81,30 +90,7 @@ function across() {
   to.cursorTo(from.time);
 }
 
-let counting;
-let shown;
-desk.addEventListener("moved", () => {
-  clearTimeout(counting);
-  counting = setTimeout(() => ($("#count").textContent = `${desk.main.openMarks.length} marked`), 300);
-  const { pane } = desk;
-  const value = pane.mark?.value;
-  const now = JSON.stringify([value?.message, value?.text, keys.of("next"), keys.of("choose")]);
-  if (now === shown) return;
-  shown = now;
-  const key = (name) => element("kbd", {}, keys.of(name));
-  const options = value?.options.length ? [...value.options, value.text] : [];
-  $("#mark").replaceChildren(...(value
-    ? [element("span", {}, value.message), ...(options.length ? [key("choose")] : []), ...options.map((option) => button(option || "(no word)", () => pane.choose(option)))]
-    : [element("span", { className: "muted" }, key("next"), " next mark · ", key("here"), " play from the cursor · ", key("catchUp"), " select the word being played · ", key("blank"), " blank")]));
-});
-
-function showTime() {
-  for (const [where, text] of [["#time", `${clock(player.time)} / ${clock(desk.job.duration)}`], ["#play span", player.playing ? "Pause" : "Play"]]) {
-    if ($(where).textContent !== text) $(where).textContent = text;
-  }
-  if (player.playing) desk.autosave.active();
-}
-player.addEventListener("tick", showTime);
+player.addEventListener("tick", () => player.playing && desk.autosave.active());
 player.audio.addEventListener("error", () => say("The audio stopped loading. Play tries again."));
 
 for (const name of ["keydown", "pointerdown", "wheel"]) addEventListener(name, () => desk.autosave.active(), { capture: true, passive: true });
@@ -116,5 +102,5 @@ addEventListener("beforeunload", (event) => {
   desk.autosave.flush();
 });
 
+showStatus(desk, player, keys);
 desk.open(start.job);
-showTime();

@@ -3,6 +3,8 @@
 // A word's time marks its first piece, so its sound starts a little before.
 export const LEAD = 0.15;
 const TICK = 80;
+// Keys that come closer together than this are a run of typing.
+const RUN = 350;
 
 export class Player extends EventTarget {
   audio = Object.assign(new Audio(), { preload: "auto" });
@@ -10,17 +12,23 @@ export class Player extends EventTarget {
   #gain;
   #stopAt = Infinity;
   #earlier = [];
+  #typedAt = 0;
 
   constructor(preferences) {
     super();
     this.#preferences = preferences;
-    const tick = () => {
+    setInterval(() => {
+      if (!this.playing) return;
       if (this.time >= this.#stopAt) this.#stop();
-      this.dispatchEvent(new Event("tick"));
-    };
-    // A timer, since asking for every frame would make each keystroke wait for the next one.
-    setInterval(() => this.playing && tick(), TICK);
-    for (const name of ["play", "seeking", "pause", "loadedmetadata"]) this.audio.addEventListener(name, tick);
+      else if (Date.now() - this.#typedAt > RUN) this.#tick();
+    }, TICK);
+    for (const name of ["play", "seeking", "pause", "loadedmetadata"]) this.audio.addEventListener(name, () => this.#tick());
+  }
+
+  /** A frame spent on the playhead makes a keystroke wait for the next, so during typing it moves in the keys' own frames. */
+  typed() {
+    this.#typedAt = Date.now();
+    if (this.playing) this.#tick();
   }
 
   load({ url, has_audio, played }) {
@@ -87,6 +95,10 @@ export class Player extends EventTarget {
 
   seek(time) {
     this.audio.currentTime = Math.max(0, time);
+  }
+
+  #tick() {
+    this.dispatchEvent(new Event("tick"));
   }
 
   #stop() {

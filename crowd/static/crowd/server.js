@@ -12,7 +12,7 @@ const PATIENCE = 30_000;
 export async function call(url, body) {
   // Read afresh each time, since signing in again changes it.
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-  const post = body && { method: "POST", body: JSON.stringify(body), headers: { "X-CSRFToken": token } };
+  const post = body && { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json", "X-CSRFToken": token } };
   const offline = new Trouble("offline", "The server cannot be reached.");
   const fail = () => Promise.reject(offline);
   const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(PATIENCE), ...post }).catch(fail);

@@ -1,11 +1,19 @@
 // What is known of the words (times, marks), held as ranges that move with the text and come back on undo.
 
-import { Decoration, EditorView, RangeSet, RangeValue, StateEffect, StateField, ViewPlugin, invertedEffects } from "./vendor/codemirror.js";
+import { RangeSet, RangeValue, StateEffect, StateField, invertedEffects, isolateHistory } from "./vendor/codemirror.js";
 
 export const BLANK = "___";
+/** Makes a change one step of undo, and shows it. */
+export const OWN_STEP = { annotations: isolateHistory.of("full"), scrollIntoView: true };
 const SPEAKER = /^\p{L}[\p{L}\d_]{0,19}:(?!\S)/u;
 // What a worker must fill in or settle, wherever it came from.
 const OPEN = /\[[^[\]\n]{0,80}\]|_{3,}/g;
+
+/** The selection of the first [field] in a text that is put in at `start`, if it has one. */
+export function firstField(text, start) {
+  const field = [...text.matchAll(OPEN)].find(([found]) => found[0] === "[");
+  return field && { anchor: start + field.index, head: start + field.index + field[0].length };
+}
 
 class Note extends RangeValue {
   constructor(details) {
@@ -51,7 +59,7 @@ export const timed = rangesField();
 export const marked = rangesField();
 
 /** The fields' first contents, from the server's layer, which counts in words. */
-export function layerOver(text, { times, critical, marks }, blanks = []) {
+export function layerOver(text, { times, critical, marks }, blanks) {
   const words = [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => ({ word, from: index, to: index + word.length }));
   const isCritical = new Set(critical);
   const timeRanges = words.map(({ word, from, to }, at) =>
@@ -67,7 +75,7 @@ export function layerOver(text, { times, critical, marks }, blanks = []) {
     const side = first < last ? "" : first ? "after" : "before";
     return new Note({ ...mark, text: own, options: choices, side }).range(head.from, tail.to);
   });
-  return [timed.init(() => RangeSet.of(timeRanges)), marked.init(() => RangeSet.of(markRanges, true)), decorations];
+  return [timed.init(() => RangeSet.of(timeRanges)), marked.init(() => RangeSet.of(markRanges, true))];
 }
 
 export const blankMark = (time, note) =>
@@ -121,63 +129,3 @@ export function wordAt(state, time) {
 }
 
 export const speakerOf = (line) => line.text.match(SPEAKER)?.[0];
-
-export const setHeard = StateEffect.define();
-export const heard = StateField.define({
-  create: () => Decoration.none,
-  update(set, { changes, effects }) {
-    const word = effects.find((effect) => effect.is(setHeard));
-    if (!word) return set.map(changes);
-    return word.value ? Decoration.set(Decoration.mark({ class: "heard" }).range(word.value.from, word.value.to)) : Decoration.none;
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
-
-export const addHints = StateEffect.define();
-/** Likely spellings, by lower-case word. */
-export const hints = StateField.define({
-  create: () => new Map(),
-  update: (known, { effects }) => effects.reduce((all, effect) => (effect.is(addHints) ? new Map([...all, ...effect.value]) : all), known),
-});
-
-export function misspeltIn(state, from, to) {
-  const known = state.field(hints);
-  const start = Math.max(0, from - 50);
-  return (known.size ? [...state.sliceDoc(start, to + 50).matchAll(/\p{L}{5,}/gu)] : []).flatMap(({ 0: text, index }) => {
-    const range = { from: start + index, to: start + index + text.length };
-    const options = range.from <= to && from <= range.to && text !== text.toUpperCase() && known.get(text.toLowerCase());
-    return options ? { ...range, value: { kind: "misspelt", message: "Check the spelling.", text, options: options.map((option) => text[0] + option.slice(1)) } } : [];
-  });
-}
-
-const styles = {};
-const style = (name) => (styles[name] ??= Decoration.mark({ class: name }));
-
-// Only what is on screen is decorated, so a keystroke costs the same in a text of any length.
-const decorations = [hints, heard, ViewPlugin.define((view) => {
-  const build = ({ state, visibleRanges }) => {
-    const ranges = [];
-    for (const { from, to } of visibleRanges) {
-      for (const mark of [...marksIn(state, from, to), ...misspeltIn(state, from, to)]) {
-        if (isOpen(state, mark)) ranges.push(style(`${mark.value.kind} ${mark.value.side ?? ""}`.trim()).range(mark.from, mark.to));
-      }
-      for (const word of within(state.field(timed), from, to)) {
-        if (word.value.critical && isOpen(state, word)) ranges.push(style("critical").range(word.from, word.to));
-      }
-      for (let at = from; at <= to; ) {
-        const line = state.doc.lineAt(at);
-        const label = line.text.match(/^\p{Lu}[\p{Lu} /&,()-]{0,60}:(?!\S)/u)?.[0] ?? speakerOf(line);
-        if (label) ranges.push(style(label === "P:" ? "label patient" : "label").range(line.from, line.from + label.length));
-        at = line.to + 1;
-      }
-    }
-    return Decoration.set(ranges, true);
-  };
-  return {
-    decorations: build(view),
-    update(update) {
-      const hinted = update.state.field(hints) !== update.startState.field(hints);
-      if (update.docChanged || update.viewportChanged || hinted) this.decorations = build(update.view);
-    },
-  };
-}, { decorations: (plugin) => plugin.decorations })];
