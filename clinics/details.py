@@ -6,10 +6,10 @@ from typing import Any
 from django.db import transaction
 
 from clinics import outbox
-from clinics.filing import PATIENT, Heading, finished_filing, heading_of
+from clinics.filing import PATIENT, Heading, finished_filing, heading_of, reissue
 from records import audit
 from records.models import Dictation, Kind, State, User
-from records.workflow import Refused, add_revision, lock, move, unsettle
+from records.workflow import Refused, add_revision, lock, move
 
 
 @transaction.atomic
@@ -43,7 +43,7 @@ def correct(dictation: Dictation, changes: dict[str, Any], *, actor: User | None
         # A new revision, so that receivers hear of it and an author who has the page open must look again.
         report = filing.revision
         add_revision(dictation, kind=Kind.REPORT, text=report.text, parent=report, data=report.data)
-    unsettle(dictation)
+    reissue(dictation)
     return retracting
 
 

@@ -6,9 +6,11 @@ from datetime import date
 from typing import Literal
 from uuid import UUID
 
+from django.utils import timezone
+
 from records import audit
 from records.models import Dictation, Kind, Revision, State
-from records.workflow import WITH_THE_CLINIC
+from records.workflow import WITH_THE_CLINIC, unsettle
 
 # A blank that a worker left, or a field of a normal that nobody filled.
 BLANK = re.compile(r"_{3,}|\[[^\[\]\n]{0,60}\]")
@@ -99,6 +101,14 @@ def adopt_patient(dictation: Dictation) -> None:
         Dictation.objects.filter(pk=dictation.pk).update(**heard)
         dictation.refresh_from_db(fields=PATIENT)
         audit.record("dictation.corrected", actor=None, subject=dictation, fields=" ".join(heard))
+
+
+def reissue(dictation: Dictation) -> None:
+    """A changed report starts its state anew, so that software which polls hears of it as receivers do."""
+    if dictation.state in WITH_THE_CLINIC:
+        dictation.state_since = timezone.now()
+        dictation.save(update_fields=["state_since"])
+    unsettle(dictation)
 
 
 def _iso(day: date | str | None) -> str:

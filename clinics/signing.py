@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from clinics.filing import BLANK, Filing, finished_filing
+from clinics.filing import BLANK, Filing, finished_filing, reissue
 from records.models import Dictation, Kind, Revision, State, User
 from records.workflow import Refused, add_revision, lock, move, unsettle
 
@@ -35,7 +35,7 @@ def edit(dictation: Dictation, text: str, *, seen: str, actor: User) -> Revision
     revision = add_revision(
         dictation, kind=Kind.REPORT, text=text, author=actor, parent=before, data=before.data
     )
-    unsettle(dictation)
+    reissue(dictation)
     # Afterwards, since it reads the audio's scores, and a fault in it must not cost the author their edit.
     transaction.on_commit(lambda: _teach(dictation, before.text, text, actor), robust=True)
     return revision
@@ -60,7 +60,7 @@ def add_addendum(dictation: Dictation, text: str, *, actor: User) -> None:
     # A second press of the button must not sign the same words twice.
     if not filing.addenda or filing.addenda[-1].text != _tidy(text):
         add_revision(dictation, kind=Kind.ADDENDUM, text=_tidy(text), author=actor, parent=filing.revision)
-        unsettle(dictation)
+        reissue(dictation)
 
 
 @transaction.atomic

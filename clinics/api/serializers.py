@@ -97,7 +97,7 @@ class FilterSerializer(Strict):
     state = serializers.ChoiceField(State.choices, required=False)
     author = serializers.UUIDField(required=False)
     changed_since = serializers.DateTimeField(
-        required=False, help_text="Whose state changed at or after this."
+        required=False, help_text="Whose state or finished report changed at or after this."
     )
 
 

@@ -14,7 +14,7 @@ from clinics import details, signing
 from clinics.downloads import FORMATS, report_response
 from clinics.filing import BLANK, current_filing, heading_of
 from clinics.forms.dictations import AddendumForm, DetailsForm, NoteForm, ReportForm, problems
-from clinics.models import Event, Progress
+from clinics.models import Progress
 from clinics.views.access import find_dictation, managers, members, readers
 from records import audit, erasure, workflow
 from records.access import SignedInRequest
@@ -45,9 +45,7 @@ def _page(request: SignedInRequest, dictation: Dictation, status: int = 200, **e
         "retractions": dictation.revisions.filter(kind=Kind.RETRACTION),
         "parts": dictation.parts.order_by("offset"),
         "outbox": outbox,
-        "retracting": any(
-            each.event == Event.RETRACTED and each.progress == Progress.WAITING for each in outbox
-        ),
+        "unsent": {each.event for each in outbox if each.progress == Progress.WAITING},
         "may_cancel": State.CANCELLED in MOVES.get(dictation.state, ()),
         "formats": FORMATS,
     }

@@ -11,9 +11,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from clinics import keys
+from clinics import details, keys, signing
 from clinics.models import ApiKey
-from clinics_factories import REPORT, make_report, sign
+from clinics_factories import REPORT, make_report, seen, sign
 from factories import make_clinic, make_clinician, make_dictation, make_worker, write_tone
 from hearing import hear
 from records import workflow
@@ -202,3 +202,14 @@ def test_an_archive_is_imported_confirmed_and_removed(api, clinic):
 def test_a_misspelt_filter_or_a_missing_slash_is_named(api):
     assert list(api.get("/api/v1/dictations/?status=held&limit=5").json()["error"]["fields"]) == ["status"]
     assert "slash" in api.get("/api/v1/dictations").json()["error"]["message"]
+
+
+def test_polling_for_changes_finds_an_edit_a_retraction_and_an_addendum(api, doctor, staff):
+    edited, retracted, added_to, _ = (make_report(doctor) for _ in range(4))
+    sign(added_to)
+    since = timezone.now().isoformat()
+    signing.edit(edited, "Other.", seen=seen(edited), actor=doctor)
+    details.correct(retracted, {"record_number": "9"}, actor=staff)
+    signing.add_addendum(added_to, "Potassium 4.0.", actor=doctor)
+    found = api.get("/api/v1/dictations/", {"changed_since": since}).json()["results"]
+    assert [each["reference"] for each in found] == [str(added_to), str(retracted), str(edited)]
