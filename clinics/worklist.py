@@ -54,11 +54,17 @@ def narrow(dictations: QuerySet[Dictation], filters: dict[str, Any], search: str
     return dictations
 
 
-def count_open(dictations: QuerySet[Dictation], *, searched: bool) -> dict[str, str]:
+def pin_down(found: QuerySet[Dictation]) -> QuerySet[Dictation] | None:
+    """The same dictations by id, or None if they are too many to count.
+
+    Asked for the newest matches, PostgreSQL would read back through every row to find an old patient.
+    """
+    ids = list(found.values_list("pk", flat=True)[: MOST_COUNTED + 1])
+    return Dictation.objects.filter(pk__in=ids) if len(ids) <= MOST_COUNTED else None
+
+
+def count_open(dictations: QuerySet[Dictation]) -> dict[str, str]:
     """Counts only so far, and finished work not at all, since there is no end to it."""
-    if searched and dictations[MOST_COUNTED:].exists():
-        # Each count of so broad a search could read all that it finds.
-        return {}
     counts = {name: dictations.filter(state__in=GROUPS[name][1])[: MOST_COUNTED + 1].count() for name in OPEN}
     return {
         name: f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)

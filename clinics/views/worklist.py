@@ -11,7 +11,7 @@ from clinics.downloads import FORMATS, zip_reports
 from clinics.forms.dictations import FilterForm
 from clinics.models import Message, Progress
 from clinics.views.access import readers
-from clinics.worklist import GROUPS, count_open, narrow
+from clinics.worklist import GROUPS, count_open, narrow, pin_down
 from records.access import SignedInRequest
 from records.models import Dictation
 from records.paging import paginate
@@ -26,8 +26,8 @@ def worklist(request: SignedInRequest) -> HttpResponse:
         # A search names a patient, so it lives in the session and not in the address.
         request.session["search"] = request.POST.get("search", "").replace("\0", "").strip()[:100]
         return redirect(request.get_full_path())
-    form, found, listed = _select(request, request.GET)
-    counts = count_open(found, searched=bool(request.session.get("search")))
+    form, countable, listed = _select(request, request.GET)
+    counts = count_open(countable)
     failing = Message.objects.filter(destination__clinic=request.user.clinic_id, progress=Progress.WAITING)
     context = {
         "form": form,
@@ -72,11 +72,14 @@ def download_many(request: SignedInRequest) -> HttpResponseBase:
 def _select(
     request: SignedInRequest, query: QueryDict
 ) -> tuple[FilterForm, QuerySet[Dictation], QuerySet[Dictation]]:
-    """The filters, what they find, and what of that the chosen tab lists."""
+    """The filters, what the tabs count, and what the chosen tab lists."""
     form = FilterForm(request.user.clinic, query)
     form.is_valid()
-    visible = Dictation.objects.visible_to(request.user)
-    found = listed = narrow(visible, form.cleaned_data, request.session.get("search", ""))
+    search = request.session.get("search", "")
+    countable = listed = narrow(Dictation.objects.visible_to(request.user), form.cleaned_data, search)
+    if search:
+        few = pin_down(listed)
+        countable, listed = (listed.none(), listed) if few is None else (few, few)
     if status := form.cleaned_data.get("status"):
-        listed = found.filter(state__in=GROUPS[status][1])
-    return form, found, listed.order_by(*(("-stat", "due_at") if status == "progress" else ("-pk",)))
+        listed = listed.filter(state__in=GROUPS[status][1])
+    return form, countable, listed.order_by(*(("-stat", "due_at") if status == "progress" else ("-pk",)))

@@ -29,12 +29,16 @@ def find_drift(track: Track) -> Drift | None:
     turn = timezone.localdate() - RECENT
     consultation = Q(work_type=WorkType.CONSULTATION)
     days = Day.objects.filter(consultation if track.genre == Genre.CONSULTATION else ~consultation)
-    periods = days.filter(clinic=track.clinic_id, day__gt=turn - USUAL).values(recent=Q(day__gt=turn))
-    sums = periods.annotate(said=Sum("words"), wrong=Sum("errors")).filter(said__gte=LEAST_WORDS)
-    rates = [wrong / said for wrong, said in sums.order_by("recent").values_list("wrong", "said")]
-    if len(rates) < 2:
+    sums = days.filter(clinic=track.clinic_id, day__gt=turn - USUAL).aggregate(
+        **{
+            f"{period}_{count}": Sum(count, filter=when, default=0)
+            for period, when in {"usual": Q(day__lte=turn), "recent": Q(day__gt=turn)}.items()
+            for count in ("words", "errors")
+        }
+    )
+    if min(sums["usual_words"], sums["recent_words"]) < LEAST_WORDS:
         return None
-    usual, recent = rates
+    usual, recent = (sums[f"{period}_errors"] / sums[f"{period}_words"] for period in ("usual", "recent"))
     return Drift(usual, recent) if recent >= max(usual * LEAST_RATIO, usual + LEAST_RISE) else None
 
 
