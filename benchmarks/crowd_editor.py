@@ -34,9 +34,17 @@ addEventListener("keydown", ({ key, ctrlKey, timeStamp }) => {
 // A message posted from an animation frame arrives once that frame has been laid out and painted.
 addEventListener("beforeinput", () => {
   const at = pressed, { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => keystrokes.push(performance.now() - at);
-  requestAnimationFrame(() => port2.postMessage(0));
+  let waited;
+  port1.onmessage = () => keystrokes.push([performance.now() - at, waited]);
+  requestAnimationFrame(() => {
+    waited = performance.now() - handled;
+    port2.postMessage(0);
+  });
 }, true);
+// The editor reads the change once the first of these has run, and so before the second.
+for (const capture of [true, false]) {
+  addEventListener("input", () => (window.handled = performance.now()), capture);
+}
 """
 WHEN_PLAYABLE = "audio.addEventListener('loadeddata', () => playable.push(performance.now() - submitted))"
 SEEK = """(time) => new Promise((done) => {
@@ -81,7 +89,9 @@ def type_for_a_while(page: Page, name: str) -> None:
     for letter in "the patient was seen again today and has no pain " * 3:
         page.keyboard.press("Space" if letter == " " else letter)
         page.wait_for_timeout(50)
-    report(f"key to paint, {name}", page.evaluate("keystrokes"))
+    whole, waited = np.array(page.evaluate("keystrokes")).T
+    report(f"key to paint, {name}", whole)
+    report("    less the wait for the frame to begin", whole - waited)
 
 
 def main(url: str, data: Path, scores: Path) -> None:

@@ -2,7 +2,7 @@
 
 // A word's time marks its first piece, so its sound starts a little before.
 export const LEAD = 0.15;
-const TICK = 80;
+const [TICK, TICK_WHILE_TYPING] = [80, 300];
 // Keys that come closer together than this are a run of typing.
 const RUN = 350;
 
@@ -13,6 +13,7 @@ export class Player extends EventTarget {
   #stopAt = Infinity;
   #earlier = [];
   #typedAt = 0;
+  #tickedAt = 0;
 
   constructor(preferences) {
     super();
@@ -28,7 +29,7 @@ export class Player extends EventTarget {
   /** A frame spent on the playhead makes a keystroke wait for the next, so during typing it moves in the keys' own frames. */
   typed() {
     this.#typedAt = Date.now();
-    if (this.playing) this.#tick();
+    if (this.playing && this.#typedAt - this.#tickedAt > TICK_WHILE_TYPING) this.#tick();
   }
 
   load({ url, has_audio, played }) {
@@ -98,6 +99,7 @@ export class Player extends EventTarget {
   }
 
   #tick() {
+    this.#tickedAt = Date.now();
     this.dispatchEvent(new Event("tick"));
   }
 
