@@ -14,7 +14,8 @@ ALSO_WORDS = (
     | WORD_CLASSES.keys()
     | word_set(
         "white black brown green gray grey young long short small day best rose wood stone hall hill bell "
-        "cook ward king price rash head hand foot back blood pain mark bill hope chance clinic doctor test unknown"
+        "cook ward king price rash head hand foot back blood pain mark bill hope chance clinic doctor "
+        "test unknown"
     )
 )
 
