@@ -138,6 +138,7 @@ def broken_promises(faults: Faults, accepted: list[str], confirmed: dict[str, li
             for name in files.walk(top)
         ),
         "the trainer was killed in each stage": faults.ambushed == AMBUSHED,
+        "the LLM was missed": Neighbours.llm_calls["dropped"] > 0,
         "a release is live, and opens": any(
             open_release(stored).fusion() for stored in StoredRelease.objects.filter(live=True)
         ),

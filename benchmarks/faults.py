@@ -21,11 +21,21 @@ class Neighbours(BaseHTTPRequestHandler):
     llm_calls: Counter[str] = Counter()
     messages: dict[str, set[str]] = defaultdict(set)
 
+    @classmethod
+    def take_llm_away(cls) -> None:
+        cls.llm_down_until = time.monotonic() + 10
+
+    def llm_is_away(self) -> bool:
+        # It is seldom asked, so chance alone might never take it away from anybody.
+        if not self.llm_calls:
+            self.take_llm_away()
+        return time.monotonic() < self.llm_down_until
+
     def do_POST(self) -> None:
         sent, reply = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), {}
         if self.path == "/hook":
             self.messages[json.dumps(sent, sort_keys=True)].add(self.headers["webhook-id"])
-        elif time.monotonic() < self.llm_down_until:
+        elif self.llm_is_away():
             self.llm_calls["dropped"] += 1
             return
         else:
@@ -48,7 +58,7 @@ class Faults:
             **{f"killed {name}": lambda name=name: self.restart(name) for name in [*PROCESSES, "database"]},
             "emptied the broker": redis.Redis(port=stack.broker_port).flushall,
             "filled the file store": self.fill_store,
-            "took the LLM away": lambda: setattr(Neighbours, "llm_down_until", time.monotonic() + 10),
+            "took the LLM away": Neighbours.take_llm_away,
         }
 
     def restart(self, name: str) -> None:
