@@ -29,7 +29,7 @@ from scoring.normaliser import normalise
 from speech.audio import mix, read
 from speech.chunking import cut_stretches
 from speech.model import Model
-from speech.recogniser import load_recogniser
+from speech.recogniser import load_recogniser, store, stored_scores
 from speech.recording import RATE
 from speech.words import greedy_words
 
@@ -67,10 +67,12 @@ def start_peer(python: str, *arguments: object) -> Iterator[Peer]:
         yield ask
 
 
-def run_dictaloop(audio: Path, release: Release) -> dict[str, Outcome]:
+def run_dictaloop(audio: Path, release: Release, scores: Path | None = None) -> dict[str, Outcome]:
     began = time.perf_counter()
     evidence = load_recogniser().listen(audio)
     fused = Outcome(draft(evidence, release).text, time.perf_counter() - began)
+    if scores:
+        store(evidence, stored_scores(audio, scores))
     greedy = " ".join(word.text for chunk in evidence.chunks for word in greedy_words(chunk))
     return {"dictaloop": fused, "greedy": Outcome(greedy)}
 
@@ -163,6 +165,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--transformers-every", type=int, default=1, metavar="N", help="file of each genre")
     parser.add_argument("--short", type=float, default=120, help="seconds of the shorter of the two lengths")
     parser.add_argument("--minutes", type=float, default=float("inf"), help="start no file after this long")
+    parser.add_argument("--scores", type=Path, help="keep the acoustic scores here, for other benchmarks")
     parser.add_argument("--out", type=Path, required=True, help="folder for table.md and trials.jsonl")
     args = parser.parse_args()
     args.release = {
@@ -195,7 +198,8 @@ def main() -> None:
         for genre, index, row in tqdm(turns, unit="file"):
             if time.monotonic() - began > 60 * args.minutes:
                 break
-            outcomes = run_dictaloop(row.audio, releases[genre]) | {"faster-whisper": whisper(row.audio)}
+            outcomes = run_dictaloop(row.audio, releases[genre], args.scores)
+            outcomes["faster-whisper"] = whisper(row.audio)
             if index % args.transformers_every == 0:
                 outcomes["transformers"] = run_on_stretches(transformers, row.audio)
             trials.append(Trial(genre, row.name, row.extra["duration"], row.text, outcomes))

@@ -34,13 +34,6 @@ class Chunk:
     scores: NDArray[np.uint8]  # [frames, pieces + blank]
     frames: NDArray[np.void]  # one FRAME_RECORD for each row of scores
 
-    @classmethod
-    def from_log_probs(cls, log_probs: NDArray[np.floating], start: Seconds = 0.0) -> Self:
-        """A chunk of unbroken frames, of whose sound nothing else is known."""
-        frames = np.zeros(len(log_probs), FRAME_RECORD)
-        frames["position"] = round(start / FRAME) + np.arange(len(log_probs))
-        return cls(quantise(log_probs), frames)
-
     def __len__(self) -> int:
         return len(self.scores)
 

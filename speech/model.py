@@ -14,7 +14,7 @@ from speech.pieces import IDS
 DEFAULT_MODEL = "nvidia/parakeet-ctc-0.6b@ad09ba1cc62743fbc9814de5d2016fca9096485a"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # Raise this whenever the graph's arithmetic changes, so that graphs built before are not used.
-RECIPE = 1
+RECIPE = 2
 
 
 class ModelError(ValueError):
@@ -47,7 +47,7 @@ class Model:
         if not graph.exists():
             from filelock import FileLock
 
-            from speech.graph import build_graph
+            from speech.conformer import build_graph
 
             cache.mkdir(parents=True, exist_ok=True)
             with FileLock(cache / "build.lock"):

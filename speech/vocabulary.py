@@ -10,55 +10,12 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extract
 
 # Words whose change would change care. The language model gets less say over them.
-GUARDED = frozenset(
-    [
-        "no",
-        "not",
-        "never",
-        "none",
-        "without",
-        "left",
-        "right",
-        "zero",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "thirteen",
-        "fourteen",
-        "fifteen",
-        "sixteen",
-        "seventeen",
-        "eighteen",
-        "nineteen",
-        "twenty",
-        "thirty",
-        "forty",
-        "fifty",
-        "sixty",
-        "seventy",
-        "eighty",
-        "ninety",
-        "hundred",
-        "thousand",
-        "point",
-        "half",
-        "once",
-        "twice",
-        "milligram",
-        "milligrams",
-        "microgram",
-        "micrograms",
-    ]
-)
+_GUARDED = """
+    no not never none without left right point half once twice milligram milligrams microgram micrograms
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
+"""
+GUARDED = frozenset(_GUARDED.split())
 SOUND_RULES = [
     (re.compile(pattern, re.MULTILINE), sound)
     for pattern, sound in [

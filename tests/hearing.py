@@ -6,7 +6,7 @@ from itertools import zip_longest
 import numpy as np
 
 from lm_training.material import Document, Example
-from speech.evidence import Chunk, Evidence
+from speech.evidence import FRAME, FRAME_RECORD, Chunk, Evidence, quantise
 from speech.pieces import BLANK, encode
 
 DRUGS = ["lisinopril", "metformin", "warfarin", "atenolol", "prednisone", "omeprazole"]
@@ -33,8 +33,14 @@ def log_probs(text, doubt=1.5):
     return np.array(frames, dtype=np.float32).reshape(-1, BLANK + 1)
 
 
+def unbroken_chunk(scores, start=0.0):
+    frames = np.zeros(len(scores), FRAME_RECORD)
+    frames["position"] = round(start / FRAME) + np.arange(len(scores))
+    return Chunk(quantise(scores), frames)
+
+
 def hear(text, doubt=1.5):
-    chunk = Chunk.from_log_probs(log_probs(text, doubt))
+    chunk = unbroken_chunk(log_probs(text, doubt))
     return Evidence("made-up", chunk.end, (chunk,))
 
 

@@ -1,4 +1,5 @@
 import json
+import wave
 from pathlib import Path
 
 import av
@@ -19,11 +20,15 @@ def recogniser():
 
 
 @pytest.fixture(scope="session")
-def sample():
-    """A synthetic dictation: its path, transcript and samples."""
-    row = json.loads((SAMPLES / "dictations.jsonl").read_text().splitlines()[7])
-    path = SAMPLES / row["audio_filepath"]
-    return path, row["text"], mix(np.concatenate(list(read(path)), axis=1))
+def sample(tmp_path_factory):
+    """Two synthetic dictations in one recording, which is too long for one chunk: path, text and samples."""
+    rows = [json.loads(line) for line in (SAMPLES / "dictations.jsonl").read_text().splitlines()[7:9]]
+    blocks = [block for row in rows for block in read(SAMPLES / row["audio_filepath"])]
+    samples, path = mix(np.concatenate(blocks, axis=1)), tmp_path_factory.mktemp("sample") / "sample.wav"
+    with wave.open(str(path), "wb") as out:
+        out.setparams((1, 2, RATE, 0, "NONE", ""))
+        out.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return path, " ".join(row["text"] for row in rows), samples
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,19 @@
 import numpy as np
 import pytest
 
-from speech.evidence import Chunk, Evidence
+from hearing import unbroken_chunk
+from speech.evidence import Evidence
 from speech.pieces import BLANK, decode, encode
 
 
 def noise(start, frames):
-    chunk = Chunk.from_log_probs(np.random.default_rng(frames).uniform(-40, 0, (frames, BLANK + 1)), start)
+    chunk = unbroken_chunk(np.random.default_rng(frames).uniform(-40, 0, (frames, BLANK + 1)), start)
     return Evidence("model", chunk.end - start, (chunk,), start)
 
 
 def test_even_unlikely_pieces_keep_their_scores():
     log_probs = np.linspace(-39, 0, 2 * (BLANK + 1)).reshape(2, -1)
-    error = np.abs(Chunk.from_log_probs(log_probs).log_probs - log_probs)
+    error = np.abs(unbroken_chunk(log_probs).log_probs - log_probs)
     assert error.max() < 0.16
     assert error[log_probs > -1].max() < 0.03
 

@@ -4,8 +4,10 @@ import pytest
 from hearing import documents, log_probs
 from lm_training.material import Document, Material
 from lm_training.training import train
+from scoring.critical import critical_kind
 from speech.pieces import BLANK, decode, encode
 from speech.search import search
+from speech.vocabulary import GUARDED
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +90,7 @@ def test_rivals_cover_the_whole_chunk_best_first():
     scores = [hypothesis.score for hypothesis in hypotheses]
     assert scores == sorted(scores, reverse=True)
     assert all(list(h.frames) == sorted(set(h.frames)) and len(h.frames) == len(h.pieces) for h in hypotheses)
+
+
+def test_every_word_that_the_search_guards_is_critical():
+    assert [word for word in GUARDED if not critical_kind(word)] == []
