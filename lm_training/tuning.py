@@ -1,4 +1,4 @@
-"""Chooses the decoder's weights for the fewest word errors on the tune set."""
+"""Chooses the decoder's weights for the fewest errors on the tune set, with medical terms counting most."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
@@ -8,8 +8,7 @@ import numpy as np
 from correction.release import Release
 from lm_training.corpus import Corpus, dictates_punctuation
 from lm_training.material import Example, Progress
-from scoring.alignment import align
-from scoring.normaliser import normalise
+from scoring.scores import Scores, score
 from speech.evidence import Evidence
 from speech.fusion import Fusion, Weights
 from speech.pieces import decode
@@ -32,6 +31,8 @@ MOST_TRIALS = 12
 MOST_SECONDS = 3600
 # A step must save this many errors: a small tune set then leaves the usual weights alone.
 LEAST_GAIN = 3
+# A missed term counts as this many errors more, or a few saved fillers would outvote it.
+TERM_COST = 3
 
 
 @dataclass(frozen=True)
@@ -59,20 +60,20 @@ def tune_weights(release: Release, tune: Sequence[Example], progress: Progress) 
     heard, seconds = [], 0.0
     for example in tune:
         if example.evidence and seconds < MOST_SECONDS and (fusion := release.fusion(example.author)):
-            heard.append((example.evidence, normalise(example.text), fusion))
+            heard.append((example.evidence, example.text, fusion))
             seconds += example.evidence.duration
     if not heard:
         return None
-    tried: dict[Weights, int] = {}
+    tried: dict[Weights, Scores] = {}
 
     def errors(weights: Weights) -> int:
         if weights not in tried:
-            tried[weights] = sum(
-                align(reference, _best_text(evidence, replace(fusion, weights=weights))).errors
+            tried[weights] = score(
+                (reference, _best_text(evidence, replace(fusion, weights=weights)))
                 for evidence, reference, fusion in heard
             )
             progress("tuning the decoder", len(tried) / MOST_TRIALS)
-        return tried[weights]
+        return tried[weights].errors + TERM_COST * tried[weights].term_errors
 
     best = start = heard[0][2].weights
     errors(start)
@@ -84,8 +85,7 @@ def tune_weights(release: Release, tune: Sequence[Example], progress: Progress) 
                 if trial.language <= 0 or errors(trial) > errors(best) - LEAST_GAIN:
                     break
                 best = trial
-    words = max(sum(len(reference) for _, reference, _ in heard), 1)
-    return Tuning(best, words, errors(start) / words, errors(best) / words, len(tried))
+    return Tuning(best, tried[best].words, tried[start].wer, tried[best].wer, len(tried))
 
 
 def _best_text(evidence: Evidence, fusion: Fusion) -> str:

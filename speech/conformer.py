@@ -149,7 +149,7 @@ class Conformer(Graph):
         return self.linear(self.op("Reshape", x, [-1, self.width]), *self.layer(f"{at}.o_proj"))
 
     def distance_keys(self, at: str) -> Array:
-        """A key for each distance in the longest chunk, from LONGEST down. They do not depend on the input."""
+        """A key for each distance from LONGEST down, which can be worked out before there is any input."""
         distances = np.arange(LONGEST, -LONGEST, -1)[:, None]
         angles = distances / 10000 ** (np.arange(0, self.width, 2) / self.width)
         waves = np.stack([np.sin(angles), np.cos(angles)], -1).reshape(len(distances), -1).astype(np.float32)
