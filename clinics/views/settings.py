@@ -13,11 +13,11 @@ from clinics import keys
 from clinics.forms.dictations import problems
 from clinics.forms.settings import ArchiveForm, ClinicForm, KeyForm, StyleForm, TermsForm
 from clinics.views.access import members, own_clinic, staff
-from clinics.vocabulary import add_terms, drop_term
 from records import audit, corpus
 from records.access import SignedInRequest
 from records.models import Archive
 from records.paging import paginate
+from records.vocabulary import add_terms, drop_term
 
 SAMPLE = (
     "subjective colon she has had three episodes of ankle edema since march third twenty twenty six period "

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from django.core.files import File
-from django.db import transaction
 from django.db.models import QuerySet
 
 from lm_training.cycles import runs
@@ -49,19 +48,6 @@ def forget_removed_archives() -> None:
     )
     for clinic in Clinic.objects.filter(pk__in=doomed.values("clinic")):
         releases.destroy(clinic, doomed, actor=None)
-
-
-@transaction.atomic
-def add_terms(texts: Sequence[str], type: str, clinic: Clinic | None, *, actor: User) -> int:
-    """Terms for the next release to learn. Returns how many were new."""
-    known = {
-        text.casefold()
-        for text in Term.objects.filter(clinic=clinic, source="").values_list("text", flat=True)
-    }
-    new = {text.casefold(): text for text in texts if text.casefold() not in known}
-    Term.objects.bulk_create(Term(clinic=clinic, text=text, type=type) for text in new.values())
-    audit.record("terms.added", actor=actor, subject=clinic, count=len(new))
-    return len(new)
 
 
 def load_term_list(uploads: Sequence[File], *, actor: User) -> int:

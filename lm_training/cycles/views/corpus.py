@@ -16,6 +16,7 @@ from records.access import SignedInRequest, only
 from records.corpus import import_archive, remove_archive
 from records.models import Archive, Genre, Role, Term
 from records.paging import paginate
+from records.vocabulary import add_terms
 
 PREVIEWED = 3
 PREVIEW_LENGTH = 700
@@ -108,7 +109,8 @@ def terms(request: SignedInRequest) -> HttpResponse:
     listed = TermListForm(request.POST, request.FILES) if loading else TermListForm()
     if typed.is_valid():
         chosen = typed.cleaned_data
-        count = imports.add_terms(chosen["terms"], chosen["type"], chosen["clinic"], actor=request.user)
+        new = [Term(text=text, type=chosen["type"]) for text in chosen["terms"]]
+        count = add_terms(chosen["clinic"], new, actor=request.user)
         messages.success(request, f"New terms: {count}. They help from the next release on.")
         return redirect("cycles:terms")
     if listed.is_valid():
