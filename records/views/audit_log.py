@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import islice
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -58,9 +59,10 @@ def audit_log(request: SignedInRequest) -> HttpResponse:
 def export(request: SignedInRequest) -> StreamingHttpResponse:
     audit.record("audit.exported", actor=request.user)
     columns = ("id", "at", "action", "actor__email", "clinic__name", "subject", "detail", "seal__digest")
-    rows = matching(request).values(*columns).iterator()
+    lines = map(json.JSONEncoder(default=str).encode, matching(request).values(*columns).iterator())
     return StreamingHttpResponse(
-        (json.dumps(row, default=str) + "\n" for row in rows),
+        # Many lines at a time, since each block costs a write to the socket.
+        iter(lambda: "".join(f"{line}\n" for line in islice(lines, 1000)), ""),
         content_type="application/jsonl",
         headers={"Content-Disposition": 'attachment; filename="audit-log.jsonl"'},
     )

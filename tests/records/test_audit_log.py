@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.db import connection
 from django.urls import reverse
@@ -27,6 +29,13 @@ def sealed_log(client):
 def test_part_of_an_action_finds_its_rows(client, words, found):
     page = client.get(reverse("records:audit_log"), {"q": words}).context["page"]
     assert [event.action for event in page] == found
+
+
+def test_an_export_has_a_line_for_each_row_with_its_seal(client):
+    lines = client.get(reverse("records:audit_export"), {"q": "signed"}).getvalue().splitlines()
+    rows = [json.loads(line) for line in lines]
+    assert [row["action"] for row in rows] == ["revision.signed", "dictation.signed"]
+    assert all(row["seal__digest"] for row in rows)
 
 
 def test_the_check_runs_outside_the_request_and_its_result_shows(client, mailoutbox):
