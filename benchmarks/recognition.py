@@ -34,6 +34,7 @@ from speech.recording import RATE
 from speech.words import greedy_words
 
 GENRES = ("dictations", "interviews")
+SAME_CHUNKS = "transformers on Dictaloop's chunks"
 WARM_UP = Path(__file__).parents[1] / "platform" / "dictaloop" / "samples" / "dictation-08.opus"
 
 
@@ -131,7 +132,7 @@ def table(trials: list[Trial], lengths: dict[float, tuple[float, float]]) -> str
     rows = [("Measure", "Covered", "Dictaloop", "Peer", "Result"), ("---",) * 5]
     checked = [trial for trial in trials if "transformers" in trial.outcomes]
     genres = {genre: [trial for trial in trials if trial.genre == genre] for genre in GENRES}
-    for peer, part in (("faster-whisper", trials), ("transformers", checked)):
+    for peer, part in (("faster-whisper", trials), ("transformers", checked), (SAME_CHUNKS, checked)):
         if part:
             ours, theirs = speed(part, "dictaloop"), speed(part, peer)
             figures = f"{ours:.1f}x real time", f"{theirs:.1f}x real time", f"{ours / theirs:.2f}x faster"
@@ -142,7 +143,7 @@ def table(trials: list[Trial], lengths: dict[float, tuple[float, float]]) -> str
             figures = f"{ours:.2%}", f"{theirs:.2%}", f"{1 - ours / theirs:.0%} lower"
             rows.append((f"WER on {genre} against faster-whisper", covered(part), *figures))
     if checked:
-        ours, theirs = wer(checked, "greedy"), wer(checked, "transformers")
+        ours, theirs = wer(checked, "greedy"), wer(checked, SAME_CHUNKS)
         figures = f"{ours:.2%}", f"{theirs:.2%}", f"{100 * (ours - theirs):+.2f} points"
         rows.append(("WER of int8 against float32, no language model", covered(checked), *figures))
     (short, before), (long, after) = lengths.items()
@@ -201,7 +202,8 @@ def main() -> None:
             outcomes = run_dictaloop(row.audio, releases[genre], args.scores)
             outcomes["faster-whisper"] = whisper(row.audio)
             if index % args.transformers_every == 0:
-                outcomes["transformers"] = run_on_stretches(transformers, row.audio)
+                outcomes["transformers"] = transformers(row.audio)
+                outcomes[SAME_CHUNKS] = run_on_stretches(transformers, row.audio)
             trials.append(Trial(genre, row.name, row.extra["duration"], row.text, outcomes))
             print(json.dumps(asdict(trials[-1])), file=log, flush=True)
             (args.out / "table.md").write_text(table(trials, lengths))

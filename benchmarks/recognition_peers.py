@@ -10,6 +10,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+RATE = 16_000
+CHUNK = 30  # seconds at most, with no overlap
+
 
 def load_whisper(model: str, threads: int) -> Callable[[str], str]:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
@@ -24,18 +27,23 @@ def load_whisper(model: str, threads: int) -> Callable[[str], str]:
 
 
 def load_transformers(model: str, threads: int) -> Callable[[str], str]:
-    """Hears the very stretches that Dictaloop cut, so that only the runtimes differ."""
+    """Hears a recording in plain chunks or, from an .npz file, the very stretches that Dictaloop cut."""
     import torch
+    from faster_whisper import decode_audio
     from transformers import AutoProcessor, ParakeetForCTC
 
     torch.set_num_threads(threads)
     processor = AutoProcessor.from_pretrained(model)
     network = ParakeetForCTC.from_pretrained(model, dtype=torch.float32)
 
-    def transcribe(stretches: str) -> str:
-        with np.load(stretches) as stored:
-            inputs = (processor(each, sampling_rate=16_000, return_tensors="pt") for each in stored.values())
-            return " ".join(processor.batch_decode(network.generate(**each))[0] for each in inputs)
+    def transcribe(path: str) -> str:
+        if path.endswith(".npz"):
+            chunks = list(np.load(path).values())
+        else:
+            samples = decode_audio(path, RATE)
+            chunks = np.array_split(samples, len(samples) // (CHUNK * RATE) + 1)
+        inputs = (processor(each, sampling_rate=RATE, return_tensors="pt") for each in chunks)
+        return " ".join(processor.batch_decode(network.generate(**each))[0] for each in inputs)
 
     return transcribe
 

@@ -18,7 +18,7 @@ FRAME_SAMPLES = round(FRAME * RATE)
 # In frames. The model mishears fewer words when it has about a minute around them.
 SHORTEST, LONGEST, LAST = 650, 900, 400
 LOOKAHEAD = 1500
-LEEWAY = 40  # the least room, each way, to find a pause in
+LEEWAY = 40  # the room, each side of the middle, to find a pause in
 MARGIN = 1  # kept on each side of any sound
 # In dB.
 SILENCE = -85
@@ -79,8 +79,7 @@ def choose_cut(levels: NDArray[np.float32], kept: NDArray[np.intp], is_last: boo
         return len(levels)
     if is_last:
         # The rest is halved, and halved again: no scrap is left without context, and cores finish together.
-        middle, leeway = len(kept) // 2, max(len(kept) // 20, LEEWAY)
-        first, last = kept[middle - leeway], kept[middle + leeway]
+        first, last = kept[len(kept) // 2 - LEEWAY], kept[len(kept) // 2 + LEEWAY]
     else:
         last = kept[LONGEST] if len(kept) > LONGEST else len(levels) - 2
         first = min(kept[SHORTEST] if len(kept) > SHORTEST else last, last - SHORTEST // 2)
