@@ -28,7 +28,7 @@ heartbeat.LEASE = timedelta(seconds={LEASE})
 
 @pytest.fixture
 def slow_engine():
-    """A second recogniser, which keeps each drafting task that calls it waiting until it is told to answer."""
+    """A second recogniser, which keeps each task that calls it waiting until it is told to answer."""
 
     class Engine(BaseHTTPRequestHandler):
         def do_POST(self):
