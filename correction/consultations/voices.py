@@ -10,7 +10,7 @@ from speech.evidence import FRAME, FRAME_RECORD, Evidence
 from speech.words import Word
 
 # A pause of so many seconds adds so many nats to a change of speaker.
-PAUSES = ([0.0, 0.3, 0.5, 0.75, 1.1], [-4.0, -1.1, 0.1, 1.4, 2.8])
+PAUSES = ([0.0, 0.3, 0.5, 0.75, 1.1], [-5.0, -1.1, 0.6, 2.4, 3.5])
 # Voices have their own sides if their balances lie this many dB apart, and each has this share of words.
 APART, LEAST_SHARE = 6.0, 0.03
 LANGUAGE_IN_STEREO = 0.2
