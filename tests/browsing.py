@@ -47,7 +47,12 @@ def start_job(worker, url):
 
 def submit(worker, box, text=None):
     editor = worker.get_by_role("textbox", name=box, exact=True)
-    editor.fill(text) if text else editor.focus()
+    editor.focus()
+    if text:
+        # Cleared first: Chromium would copy a mark's style onto the new text, which the policy blocks.
+        editor.press("Control+a")
+        editor.press("Delete")
+        worker.keyboard.insert_text(text)
     worker.keyboard.press("Control+Enter")
     checks = worker.get_by_role("dialog", name="Before you submit")
     checks.wait_for()
