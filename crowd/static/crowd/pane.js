@@ -138,7 +138,7 @@ export class Pane {
 
   /** Outlines the word that is said at a time, and leaves the caret where it is. */
   point(time) {
-    if (!this.view.inView || !this.state.field(marked, false)) return;
+    if (!this.state.field(marked, false)) return;
     const now = time + LEAD / 2;
     if (this.#heard?.start <= now && now < this.#heard.end) return;
     const word = wordAt(this.state, now);
