@@ -20,6 +20,7 @@ from speech.model import Model
 from speech.recording import AudioError, Samples
 
 SLICE: Seconds = 60.0
+MOST_THREADS = 4  # each takes about 100 MB, and four hours must fit in 2 GB
 Progress = Callable[[float], object]  # takes the fraction that is done
 
 
@@ -79,7 +80,7 @@ class Recogniser:
 @cache
 def load_recogniser() -> Recogniser:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return Recogniser(Model.configured(), int(os.environ.get("DICTALOOP_THREADS") or min(cores, 8)))
+    return Recogniser(Model.configured(), int(os.environ.get("DICTALOOP_THREADS") or min(cores, MOST_THREADS)))
 
 
 def listen(path: Path, password: str = "", scores: Path | None = None) -> Evidence:

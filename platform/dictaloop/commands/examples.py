@@ -47,7 +47,7 @@ def stage_bars() -> Iterator[Progress]:
     with tqdm(total=1.0, desc="starting", bar_format=BAR, leave=False) as bar:
 
         def show(stage: str, done: float) -> None:
-            if stage != bar.desc:
+            if not bar.disable and stage != bar.desc:
                 bar.set_description_str(stage, refresh=False)
                 bar.reset()
             bar.update(min(done, 1.0) - bar.n)
