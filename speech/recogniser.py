@@ -80,7 +80,8 @@ class Recogniser:
 @cache
 def load_recogniser() -> Recogniser:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return Recogniser(Model.configured(), int(os.environ.get("DICTALOOP_THREADS") or min(cores, MOST_THREADS)))
+    threads = int(os.environ.get("DICTALOOP_THREADS") or min(cores, MOST_THREADS))
+    return Recogniser(Model.configured(), threads)
 
 
 def listen(path: Path, password: str = "", scores: Path | None = None) -> Evidence:
